@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+STUBS := .venv/stubs
+
+.PHONY: demo test lint bench soak flash micropython clean
+
+demo: $(READY)
+	$(BIN)/memlnaut demo
+
+test: lint micropython
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+lint: $(READY) $(STUBS)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy --config-file typings/mypy.ini
+
+bench: $(READY)
+	$(BIN)/memlnaut bench
+
+soak: $(READY) micropython
+	SOAK_MINUTES=60 $(BIN)/pytest -s host_tests/firmware/test_soak.py
+
+flash: $(READY)
+	$(if $(BOARD),,$(error Name the board: make flash BOARD=memlnaut, pico or pico2))
+	$(BIN)/memlnaut flash --board $(BOARD)
+
+micropython: $(READY)
+	$(BIN)/python host_tests/unix_port.py
+
+clean:
+	rm -rf .venv .micropython build
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[bench,dev]"
+	touch $@
+
+# These replace the standard library's types, so they stay out of the environment itself.
+$(STUBS): | $(READY)
+	$(BIN)/pip install --quiet --disable-pip-version-check --target $@ "micropython-rp2-stubs==1.29.*"

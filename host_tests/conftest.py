@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import pytest
+import unix_port
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def micropython():
+    """The path of real MicroPython."""
+    return unix_port.require()
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Other people's data, which is kept beside the checkout and never in it."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("../shared/data is absent")
+    return folder

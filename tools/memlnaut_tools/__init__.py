@@ -1,0 +1,1 @@
+"""Host tools for the MEMLNaut: the command, the shim and the virtual board."""
