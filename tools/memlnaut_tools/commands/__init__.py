@@ -1,0 +1,1 @@
+"""One module a verb. Each defines a click command of its own name."""
