@@ -1,0 +1,41 @@
+"""The MEMLNaut. Pins are GPIO numbers; docs/wiring.md explains each name."""
+
+NAME = "memlnaut"
+TITLE = "MEMLNaut"
+BUILD = "WEACTSTUDIO_RP2350B_CORE"
+CHIP = "rp2350"
+GPIO_COUNT = 48
+
+MAPPER = {"inputs": 3, "outputs": 16, "hidden": (24, 24), "capacity": 64}
+TICK_CYCLES = 450_000
+
+# These follow the C++ firmware. The circuit board's labels swap 26/27 with 28/29, and 44 with 46.
+JOYSTICK = (40, 41, 42)
+KNOBS = {"strength": 44, "rate": 45, "noise": 46}
+SWITCHES = {
+    "like": 24,
+    "dislike": 25,
+    "randomise": 28,
+    "jolt": 29,
+    "hold": 32,
+    "latch": 26,
+    "explore": 27,
+    "forget": 30,
+    "undo": 31,
+    "select": 23,
+}
+ENCODER = (11, 17)
+LED = 33
+
+MIDI = {"uart": 1, "tx": 4, "rx": 5}
+SENSOR = {"uart": 0, "tx": 34, "rx": 35}
+SCREEN = {
+    "spi": 0,
+    "sck": 2,
+    "mosi": 3,
+    "miso": 16,
+    "dc": 18,
+    "cs": 20,
+    "reset": 22,
+    "touch_cs": 21,
+}
