@@ -1,0 +1,64 @@
+"""Reading and writing a user's file, with a size limit and without losing anything."""
+
+import os
+import secrets
+from pathlib import Path
+
+from memlnaut_tools.errors import CommandError
+
+SIZE_LIMIT = 16 * 1024 * 1024
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        if path.stat().st_size <= SIZE_LIMIT:
+            with path.open("rb") as file:
+                data = file.read(SIZE_LIMIT + 1)  # A pipe has no size to check first.
+            if len(data) <= SIZE_LIMIT:
+                return data
+    except OSError as error:
+        raise CommandError(f"cannot read {path}: {error.strerror}") from error
+    raise CommandError(f"{path} is over the limit of 16 MB, far more than a board can hold")
+
+
+def as_text(path: Path, data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise CommandError(
+            f"{path}, line {line}: this is not UTF-8 text. "
+            'Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
+        ) from error
+
+
+def check_target(path: Path, force: bool) -> None:
+    """Refuse a place that `write_file` would refuse, before the work that fills it."""
+    try:
+        if path.is_dir():
+            raise CommandError(f"{path} is a folder: give a file name")
+        if not path.parent.is_dir():
+            raise CommandError(f"cannot write {path}: there is no folder {path.parent}")
+        if path.exists() and not path.is_file():
+            raise CommandError(f"cannot write {path}: it is not an ordinary file")
+    except OSError as error:
+        raise CommandError(f"cannot write {path}: {error.strerror}") from error
+    if os.path.lexists(path) and not force:
+        raise CommandError(f"{path} exists: choose another name, or replace it with --force")
+    if not os.access(path.parent, os.W_OK):
+        raise CommandError(f"cannot write {path}: no permission to write in {path.parent}")
+
+
+def write_file(path: Path, data: bytes, force: bool) -> None:
+    """Write all of `data` or, on any failure, leave the old file as it was."""
+    check_target(path, force)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".memlnaut-{secrets.token_hex(4)}")
+    try:
+        try:
+            draft.write_bytes(data)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise CommandError(f"cannot write {path}: {error.strerror}") from error
