@@ -1,0 +1,101 @@
+"""memlnaut bridge"""
+
+import threading
+import time
+from contextlib import ExitStack, closing
+from functools import cache
+
+import click
+
+from memlnaut_tools.link.instrument import Instrument, instrument
+from memlnaut_tools.link.options import port_option
+from memlnaut_tools.link.patchbay import Address, MidiOut, OscIn, OscOut
+from memlnaut_tools.link.terminal import deferred_interrupt
+
+LOOPBACK = "127.0.0.1"
+# Unchanged outputs are repeated this often, for the sake of a patch that was opened later.
+REFRESH_SECONDS = 1.0
+
+
+def _address(_: click.Context, __: click.Parameter, text: str) -> Address:
+    host, _colon, port = text.rpartition(":")
+    if not (port.isdecimal() and 0 < int(port) < 65536):
+        raise click.BadParameter(f"{text!r} is not PORT or HOST:PORT, with a port of 1 to 65535.")
+    return Address(host or LOOPBACK, int(port))
+
+
+@click.command(context_settings={"show_default": True})
+@click.option(
+    "--send",
+    default=f"{LOOPBACK}:12000",
+    metavar="[HOST:]PORT",
+    callback=_address,
+    help="Where /wek/outputs goes.",
+)
+@click.option(
+    "--listen",
+    default=f"{LOOPBACK}:6448",
+    metavar="[HOST:]PORT",
+    callback=_address,
+    help="Where /wek/inputs comes in.",
+)
+@click.option(
+    "--midi",
+    is_flag=False,
+    flag_value="MEMLNaut",
+    metavar="[NAME]",
+    help="Send CCs to this MIDI port too, making it if there is none. Needs python-rtmidi.",
+)
+@click.option("--rate", type=click.IntRange(1, 200), default=100, help="Most updates a second.")
+@port_option
+def bridge(send: Address, listen: Address, midi: str | None, rate: int, port: str | None) -> None:
+    """Play Max, Pd or a DAW from the board, over OSC, until Ctrl-C.
+
+    It takes Wekinator's place: /wek/inputs moves the mapping, and /wek/outputs carries its
+    outputs, all in 0..1. /memlnaut/like, /dislike, /randomise and /undo teach it. There is no
+    soft reset.
+    """
+
+    @cache
+    def warn_once(message: str) -> None:
+        click.echo(message, err=True)
+
+    with ExitStack() as stack:
+        osc_out = stack.enter_context(closing(OscOut(send, warn_once)))
+        midi_out = None if midi is None else stack.enter_context(closing(MidiOut(midi)))
+        board = stack.enter_context(instrument(port))
+        info = board.ask("info")
+        osc_in = stack.enter_context(closing(OscIn(listen, info["inputs"], warn_once)))
+        stop = stack.enter_context(deferred_interrupt())
+        click.echo(f"{info['inputs']} inputs from {listen} /wek/inputs")
+        click.echo(f"{info['outputs']} outputs to {send} /wek/outputs")
+        if midi_out:
+            click.echo(f"CCs to the MIDI port {midi_out.name!r}")
+        click.echo("Ctrl-C stops the bridge.")
+        _relay(board, osc_in, osc_out, midi_out, 1 / rate, stop)
+        board.ask("release")
+    click.echo("Stopped. The board plays on.")
+
+
+def _relay(
+    board: Instrument,
+    osc_in: OscIn,
+    osc_out: OscOut,
+    midi_out: MidiOut | None,
+    period: float,
+    stop: threading.Event,
+) -> None:
+    sent, routes, refresh_at = None, [], 0.0
+    while not stop.is_set():
+        started = time.monotonic()
+        levels = board.link.call("instrument.exchange", osc_in.take())
+        if started >= refresh_at:
+            # The player may have loaded another mapping from the panel.
+            osc_in.inputs, routes = board.ask("info")["inputs"], board.ask("routes")
+            sent, refresh_at = None, started + REFRESH_SECONDS
+        if levels != sent:
+            sent = levels
+            osc_out.send(levels)
+            if midi_out:
+                midi_out.send(levels, routes)
+        time.sleep(max(0.0, started + period - time.monotonic()))

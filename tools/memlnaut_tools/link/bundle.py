@@ -1,0 +1,52 @@
+"""The files that a board should hold, compiled for its chip."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from memlnaut_tools.compiler import compile_source
+from memlnaut_tools.errors import CommandError
+from memlnaut_tools.link.survey import Survey
+from memlnaut_tools.paths import BOARDS, FIRMWARE, LIB
+
+MAIN = "/main.py"
+BOARD = "/board.py"
+LIBRARY_FOLDER = "/lib/nisps"
+FIRMWARE_FOLDER = "/lib/memlnaut"
+FAST_BACKENDS = ("fpu", "rom")
+
+
+@dataclass(frozen=True)
+class DeviceFile:
+    data: bytes
+    source: bytes
+
+
+def library_files(found: Survey, backend: str | None) -> dict[str, DeviceFile]:
+    """The library, less the machine code that this chip cannot run. It would not even compile."""
+    unusable = set(FAST_BACKENDS) - set(found.backends)
+    files = {}
+    for path in sorted((LIB / "nisps").rglob("*.py")):
+        if not unusable & set(re.split(r"[/_.]", path.relative_to(LIB).as_posix())):
+            files.update(_compiled(path, LIB, found.arch))
+    return files
+
+
+def firmware_files(found: Survey, board: str) -> dict[str, DeviceFile]:
+    """The instrument. main.py and board.py stay source, for an owner to read and change."""
+    files = {}
+    for path in sorted((FIRMWARE / "memlnaut").rglob("*.py")):
+        files.update(_compiled(path, FIRMWARE, found.arch))
+    for target, path in ((BOARD, BOARDS / f"{board}.py"), (MAIN, FIRMWARE / "main.py")):
+        source = path.read_bytes()
+        files[target] = DeviceFile(source, source)
+    return files
+
+
+def _compiled(path: Path, root: Path, arch: str) -> dict[str, DeviceFile]:
+    name, source = path.relative_to(root).as_posix(), path.read_bytes()
+    try:
+        data = compile_source(source.decode(), name, arch)
+    except SyntaxError as error:
+        raise CommandError(f"{name} does not compile: {' '.join(str(error).split())}") from None
+    return {f"/lib/{name.removesuffix('.py')}.mpy": DeviceFile(data, source)}

@@ -1,0 +1,247 @@
+"""A session with a board's raw REPL, which leaves the board playing however it ends."""
+
+import ast
+import base64
+import hashlib
+import io
+import json
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from pathlib import Path
+from typing import Any
+
+from mpremote.transport import TransportError
+from mpremote.transport_serial import SerialTransport
+
+from memlnaut_tools.errors import CommandError
+from memlnaut_tools.link.ports import SILENCE_SECONDS, find_port, open_transport
+
+ONBOARD = Path(__file__).with_name("onboard")
+PARTIAL_FILE = "/memlnaut-transfer.part"
+# One flash block: littlefs copies a part-filled block each time that a file is reopened.
+CHUNK_BYTES = 4096
+BOOT_SECONDS = 15.0
+REPLY_SECONDS = 60.0
+_PROMPT = b">>> "
+_REPLY_MARK = "\x1e"
+
+# The only name that is put among the player's globals. Replies are JSON after a mark, so neither
+# stray printing nor a control character in an error message can upset the protocol.
+_DISPATCHER = f"""
+def _link(helper, name, arguments, helpers={{}}):
+    import json
+    try:
+        if name is None:
+            helpers[helper] = {{"__name__": helper}}
+            exec(arguments, helpers[helper])
+            reply = None, None
+        else:
+            reply = None, helpers[helper][name](*arguments)
+    except Exception as error:
+        reply = type(error).__name__, str(error)
+    print({_REPLY_MARK!r} + json.dumps(reply))
+"""
+
+
+class LinkLost(CommandError):
+    """The board can no longer be reached."""
+
+
+class BoardError(CommandError):
+    """An exception raised on the board."""
+
+    def __init__(self, kind: str, detail: str) -> None:
+        self.kind, self.detail = kind, detail
+        if kind == "ValueError":
+            message = f"The board refused: {detail}"
+        elif kind == "MemoryError":
+            message = f"The board ran out of memory: {detail}"
+        elif kind == "OSError" and ("ENOSPC" in detail or detail == "28"):
+            message = "The board's flash is full: remove some files from it."
+        else:
+            message = f"The board raised {kind}: {detail}"
+        super().__init__(" ".join(message.split()))
+
+
+def literal(value: Any) -> str:
+    """`value` as MicroPython source. Text stays text, and holds no byte that the REPL acts on."""
+    return ascii(value)
+
+
+@contextmanager
+def link_errors(port: str) -> Iterator[None]:
+    """Turns the ways in which a serial link fails into one line."""
+    try:
+        yield
+    except (OSError, TransportError, struct.error):
+        raise LinkLost(
+            f"Lost the link to {port}. Check the cable, then run the command again."
+        ) from None
+
+
+class Link:
+    """Runs code and moves files on one board."""
+
+    def __init__(self, transport: SerialTransport, port: str) -> None:
+        self.transport = transport
+        self.port = port
+        self.needs_restart = False
+        self.has_instrument = False
+        self._helpers: set[str] = set()
+        self._in_step = False  # False while an exchange is unfinished
+
+    def enter(self, soft_reset: bool) -> None:
+        """Goes to the raw REPL. mpremote's own default for `soft_reset` changes in 1.30."""
+        self._helpers.clear()
+        self.needs_restart |= soft_reset
+        # A program's timer can swallow a Ctrl-C, so there is a second try.
+        for _ in range(2):
+            # mpremote prints whatever it got in place of the prompt.
+            with link_errors(self.port), suppress(TransportError), redirect_stdout(io.StringIO()):
+                self.transport.enter_raw_repl(soft_reset, timeout_overall=SILENCE_SECONDS)
+                self._in_step = True
+                return
+        raise LinkLost(
+            f"No MicroPython prompt on {self.port}. Unplug the board and plug it in again; "
+            "if it has other firmware, use `memlnaut flash`."
+        )
+
+    def run(
+        self,
+        source: str,
+        on_line: Callable[[str], None] | None = None,
+        timeout: float | None = REPLY_SECONDS,
+    ) -> str:
+        """What `source` printed. It may be silent for `timeout` seconds."""
+        printed = bytearray()
+        line_start = 0
+
+        def consume(byte: bytes) -> None:
+            nonlocal line_start
+            printed.extend(byte.replace(b"\x04", b""))
+            if on_line and byte == b"\n":
+                on_line(printed[line_start:].decode(errors="replace").rstrip("\r\n"))
+                line_start = len(printed)
+
+        if not self._in_step:
+            self.enter(soft_reset=False)
+        self._in_step = False
+        with link_errors(self.port):
+            _, traceback = self.transport.exec_raw(source, timeout, consume)
+        self._in_step = True
+        if traceback:
+            kind, _, detail = traceback.decode(errors="replace").splitlines()[-1].partition(": ")
+            raise BoardError(kind, detail)
+        return printed.decode(errors="replace").replace("\r\n", "\n")
+
+    def evaluate(self, expression: str) -> Any:
+        return ast.literal_eval(self._reply(f"print({_REPLY_MARK!r} + repr({expression}))"))
+
+    def call(self, function: str, *arguments: Any, timeout: float | None = REPLY_SECONDS) -> Any:
+        """Calls a function of onboard/, such as "files.exists". Its file is sent on first use."""
+        helper, name = function.split(".")
+        if not self._in_step:
+            self.enter(soft_reset=False)
+        if not self._helpers:
+            self.run(_DISPATCHER)
+        if helper not in self._helpers:
+            source = (ONBOARD / f"{helper}.py").read_text(encoding="utf-8")
+            self._dispatch((helper, None, source), REPLY_SECONDS)
+            self._helpers.add(helper)
+        return self._dispatch((helper, name, arguments), timeout)
+
+    def read(self, path: str) -> bytes:
+        found = self.call("files.inventory", path)
+        if path not in found:
+            raise CommandError(f"The board has no file {path!r}.")
+        size, digest = found[path]
+        data = b"".join(
+            base64.b64decode(self.call("files.read", path, offset, CHUNK_BYTES))
+            for offset in range(0, size, CHUNK_BYTES)
+        )
+        if hashlib.sha256(data).hexdigest() != digest:
+            raise CommandError(f"{path} was damaged on its way from the board. Try again.")
+        return data
+
+    def write(self, path: str, data: bytes) -> None:
+        """Afterwards `path` is either as it was or verified to hold `data`."""
+        try:
+            for offset in range(0, len(data) or 1, CHUNK_BYTES):
+                chunk = base64.b64encode(data[offset : offset + CHUNK_BYTES])
+                self.call("files.append", PARTIAL_FILE, chunk, offset == 0)
+        except BoardError:
+            self.call("files.remove", PARTIAL_FILE)
+            raise
+        if not self.call("files.commit", PARTIAL_FILE, path, hashlib.sha256(data).hexdigest()):
+            raise CommandError(f"{path} was damaged on its way to the board. Try again.")
+
+    def restart(self) -> str:
+        """Resets from the friendly prompt, as only that runs main.py. Returns what it printed."""
+        transport = self.transport
+        if not self._in_step:
+            self.enter(soft_reset=False)
+        self._in_step = self.needs_restart = False
+        self._helpers.clear()
+        with link_errors(self.port):
+            transport.exit_raw_repl()
+            transport.serial.write(b"\x04")
+            if not transport.read_until(1, b"soft reboot\r\n").endswith(b"soft reboot\r\n"):
+                raise TransportError("no soft reset")
+            if not self.has_instrument:
+                return ""  # Someone else's main.py need never return to the prompt.
+            # The next command's Ctrl-C must not land in the middle of start-up.
+            printed = transport.read_until(1, _PROMPT, BOOT_SECONDS, None, BOOT_SECONDS)
+        return printed.decode(errors="replace").replace("\r\n", "\n")
+
+    def leave(self) -> None:
+        if self.needs_restart:
+            self.restart()
+        elif self.transport.in_raw_repl:
+            self.run("globals().pop('_link', None)")
+            with link_errors(self.port):
+                self.transport.exit_raw_repl()
+                self.transport.read_until(1, _PROMPT)
+
+    def _reply(self, source: str, timeout: float | None = REPLY_SECONDS) -> str:
+        return self.run(source, timeout=timeout).rpartition(_REPLY_MARK)[2].partition("\n")[0]
+
+    def _dispatch(self, request: tuple[Any, ...], timeout: float | None) -> Any:
+        try:
+            kind, value = json.loads(self._reply(f"_link{literal(request)}", timeout))
+        except json.JSONDecodeError:
+            raise CommandError(f"A reply from {self.port} was garbled. Try again.") from None
+        if kind:
+            raise BoardError(kind, value)
+        return value
+
+
+@contextmanager
+def connect(port: str | None, *, soft_reset: bool) -> Iterator[Link]:
+    """A link to the board.
+
+    Without `soft_reset` the instrument plays on. With it, the instrument saves its work and the
+    heap is emptied; at the end the board starts afresh, into the mapping that it had.
+    """
+    port = find_port(port)
+    transport = open_transport(port)
+    link = Link(transport, port)
+    try:
+        link.enter(soft_reset=False)
+        if soft_reset:
+            link.has_instrument = link.call("instrument.save_work")
+            link.enter(soft_reset=True)
+        yield link
+    except LinkLost:
+        raise
+    except BaseException:
+        with suppress(CommandError):
+            link.leave()
+        raise
+    else:
+        link.leave()
+    finally:
+        try:
+            transport.close()
+        except OSError:  # mpremote first lowers DTR, which a board that has gone cannot do.
+            transport.serial.close()

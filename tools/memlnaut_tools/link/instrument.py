@@ -1,0 +1,69 @@
+"""The instrument on a board, reached while it plays."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from memlnaut_tools.errors import CommandError
+from memlnaut_tools.link.connection import BoardError, Link, connect
+
+MODEL_IN_TRANSIT = "/memlnaut-model.part"
+
+
+class Instrument:
+    """The host's side of the firmware's `memlnaut.host`."""
+
+    def __init__(self, link: Link) -> None:
+        self.link = link
+
+    def ask(self, name: str, *arguments: Any) -> Any:
+        return self.link.call("instrument.ask", name, *arguments)
+
+    def live_mapping(self) -> bytes:
+        self.ask("export", MODEL_IN_TRANSIT)
+        data = self.link.read(MODEL_IN_TRANSIT)
+        self.link.call("files.remove", MODEL_IN_TRANSIT)
+        return data
+
+    def slot(self, name: str) -> bytes:
+        names = self.ask("slots")
+        if name not in names:
+            known = ", ".join(map(repr, names)) or "none"
+            raise CommandError(f"The board has no slot {name!r}. Its slots: {known}.")
+        return self.link.read(self.ask("slot_path", name))
+
+    def check_slot(self, name: str, force: bool) -> None:
+        """Refuses a bad or taken name before anything is sent."""
+        if self.link.call("files.exists", self.ask("slot_path", name)) and not force:
+            raise CommandError(
+                f"The board has a slot {name!r} already: choose another with --slot, "
+                "or replace it with --force."
+            )
+
+    def play(self, model: bytes, slot: str, force: bool) -> dict[str, Any]:
+        self.link.write(MODEL_IN_TRANSIT, model)
+        try:
+            return self.ask("install", MODEL_IN_TRANSIT, slot, force)
+        except BoardError:
+            self.link.call("files.remove", MODEL_IN_TRANSIT)
+            raise
+
+
+@contextmanager
+def instrument(port: str | None) -> Iterator[Instrument]:
+    """Connects with no soft reset, so that playing goes on and undo is kept."""
+    with connect(port, soft_reset=False) as link:
+        if not link.call("instrument.started"):
+            # Another tool's soft reset may have skipped main.py.
+            link.needs_restart = True
+            link.has_instrument = link.call("files.exists", "/lib/memlnaut")
+            if link.has_instrument:
+                link.restart()
+            if not link.call("instrument.started"):
+                link.needs_restart, link.has_instrument = True, False
+                raise CommandError(
+                    f"The instrument is not running on {link.port}. "
+                    "Install it with `memlnaut deploy --board NAME`."
+                )
+        link.call("instrument.ask", "resume")
+        yield Instrument(link)
