@@ -7,18 +7,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats import flucoma
 from memlnaut_tools.formats.files import as_text, read_file
 from memlnaut_tools.formats.numbers import is_number
-from memlnaut_tools.formats.table import Table, parse_table
+from memlnaut_tools.formats.table import Table, fold, parse_table
 from memlnaut_tools.paths import LIB
 
 EXAMPLES = LIB.parent / "examples"
 
 _COUNT = re.compile(r"\s*[-+]?[0-9]{1,9}\s*")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +102,14 @@ def _from_table(
     taken = [*by_name[0], *by_name[1], *label_columns]
     for column in taken:
         if taken.count(column) > 1:
-            name = table.names[column] or column + 1
-            raise CommandError(f"{table.path}: column {name!r} is chosen twice")
+            raise CommandError(f"{table.path}: {table.describe(column)} is chosen twice")
 
-    free = [column for column in table.names if column not in taken]
+    unnamed = [column for column in table.names if column not in taken]
+    notes = [column for column in unnamed if table.holds_words(column)]
+    free = [column for column in unnamed if column not in notes]
+    if notes and not (by_name[0] and (by_name[1] or label_columns)):
+        listed = ", ".join(table.describe(column) for column in notes)
+        click.echo(f"{table.path}: leaving out {listed}: words, not numbers", err=True)
     input_columns = by_name[0] or _take(table, free, "inputs", inputs)
     if label_columns:
         return take_columns(table, input_columns, [], _labels(table, label_columns[0]))
@@ -118,16 +124,26 @@ def _take(table: Table, free: list[int], role: str, option: str | None) -> list[
     if not 0 < count <= len(free):
         wanted = f"{count} {role}" if count else f"the {role}"
         raise CommandError(
-            f"{table.path} has {len(table.names)} columns, which leaves {len(free)} for {wanted}"
+            f"{table.path} has {len(table.names)} columns, and {len(free)} of numbers left for "
+            f"{wanted}. Choose them with --inputs and --outputs, or classes with --label"
         )
     return [free.pop(0) for _ in range(count)]
 
 
 def _labels(table: Table, column: int) -> tuple[str, ...]:
-    for row in table.rows:
-        if not row.cell(column):
+    labels = tuple(unicodedata.normalize("NFC", row.cell(column)) for row in table.rows)
+    spellings: dict[str, str] = {}
+    for label, row in dict(zip(reversed(labels), reversed(table.rows), strict=True)).items():
+        if not label:
             raise table.error(row, column, "the label is empty")
-    return tuple(unicodedata.normalize("NFC", row.cell(column)) for row in table.rows)
+        if _CONTROL.search(label):
+            raise table.error(row, column, f"the label {label!r} holds a control character")
+        # Case matters in chord names, such as AM and Am or CM7 and Cm7, but not in words.
+        word = fold(label).rstrip(".")
+        if re.search(r"[^\W\d]{3}", word) and spellings.setdefault(word, label) != label:
+            problem = f"are {label!r} and {spellings[word]!r} one class? Spell them alike or apart"
+            raise table.error(row, column, problem)
+    return labels
 
 
 def _from_flucoma(

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
-
-_FLOAT32_MAX = float(np.finfo(np.float32).max)
+from memlnaut_tools.formats.numbers import FLOAT32_MAX
 
 
 def parse_json(path: Path, text: str) -> Any:
@@ -38,7 +37,7 @@ def check_numbers(place: str, values: Any, count: int) -> list[float]:
         found = len(values) if isinstance(values, list) else "no list"
         raise CommandError(f"{place}: expected a list of {count} numbers, found {found}")
     for column, value in enumerate(values, 1):
-        if not isinstance(value, float) or not abs(value) <= _FLOAT32_MAX:
+        if not isinstance(value, float) or not abs(value) <= FLOAT32_MAX:
             shown = json.dumps(value)[:40]
             raise CommandError(f"{place}, column {column}: {shown} is not a finite 32-bit number")
     return values

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+FLOAT32_MAX = 3.4028235e38
+
 _SIGN, _EXPONENT = r"[-+\u2212]?", r"(?:[eE][-+]?[0-9]+)?"
 _GAPS = " '\u2019\u00a0\u202f"
 _SPELLING = {

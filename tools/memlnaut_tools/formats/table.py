@@ -21,6 +21,8 @@ _SEPARATORS = "\t;,| "
 _SAMPLE_ROWS = 200
 _PLAIN_DIGITS = re.compile(r"[-+.0-9eE]*")
 _END = "end of the file"
+_MISSING = {"", "na", "n/a", "nan", "inf", "null", "none"}
+_SUMMARIES = {"total", "totals", "grand total", "sum", "average", "mean"}
 
 
 class Row(NamedTuple):
@@ -38,9 +40,17 @@ class Table:
     names: dict[int, str]  # By position in the file, for each column in use; "" if unnamed.
     rows: list[Row]
 
-    def error(self, row: Row, column: int, problem: str) -> CommandError:
+    def describe(self, column: int) -> str:
         name = f" ({self.names[column]!r})" if self.names.get(column) else ""
-        return CommandError(f"{self.path}, line {row.line}, column {column + 1}{name}: {problem}")
+        return f"column {column + 1}{name}"
+
+    def error(self, row: Row, column: int, problem: str) -> CommandError:
+        return CommandError(f"{self.path}, line {row.line}, {self.describe(column)}: {problem}")
+
+    def holds_words(self, column: int) -> bool:
+        """Whether a column is remarks or names, as opposed to numbers with mistakes in them."""
+        cells = {fold(cell) for cell in {row.cell(column) for row in self.rows}} - _MISSING
+        return bool(cells) and all(cell[0].isalpha() for cell in cells)
 
     def find(self, wanted: str) -> int:
         """The column with this name, in any letter case, or with this number."""
@@ -105,7 +115,7 @@ def parse_table(path: Path, text: str, expected_names: Sequence[str] = ()) -> Ta
     """`expected_names`, the columns a user asked for, identify a header that looks like data."""
     separator = _separator(text)
     rows = _all_rows(path, text, separator)
-    header, rows = _split_header(path, rows, {fold(name) for name in expected_names})
+    header, rows = _split_header(path, rows, separator, {fold(name) for name in expected_names})
     rows = [
         row for row in rows if not _is_comment(row) and not (header and row.cells == header.cells)
     ]
@@ -113,6 +123,7 @@ def parse_table(path: Path, text: str, expected_names: Sequence[str] = ()) -> Ta
         raise CommandError(f"{path} has a header but no examples")
     table = Table(path, separator, _column_names(header, rows), rows)
     _check_width(table)
+    _check_for_summary(table)
     return table
 
 
@@ -125,6 +136,8 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
             cells = [cell.strip() for cell in record]
             while cells and not cells[-1]:
                 cells.pop()
+            if separator == " " and cells[:1] == ["#"]:
+                cells[:2] = [" ".join(cells[:2])]
             if cells:
                 yield Row(line, cells)
             line = reader.line_num + 1
@@ -157,36 +170,38 @@ def _is_comment(row: Row) -> bool:
     return first.startswith("# ") or first.startswith("#") and len(row.cells) == 1
 
 
-def _split_header(path: Path, rows: list[Row], expected: set[str]) -> tuple[Row | None, list[Row]]:
+def _split_header(
+    path: Path, rows: list[Row], separator: str, expected: set[str]
+) -> tuple[Row | None, list[Row]]:
     """The header, if there is one, and the rows below it. Titles above either are dropped."""
     sample = [row for row in rows[:_SAMPLE_ROWS] if not _is_comment(row)]
-    found = [{c for c, cell in enumerate(row.cells) if is_number(cell)} for row in sample]
-    counts = Counter(column for columns in found for column in columns)
+    counts = Counter(c for row in sample for c, cell in enumerate(row.cells) if is_number(cell))
     if not counts:
         raise CommandError(f"{path} has no rows of numbers, so no examples")
-    numeric = {column for column, count in counts.items() if count > max(counts.values()) / 2}
+    numeric = sorted(column for column, n in counts.items() if n > max(counts.values()) / 2)
 
     def number_count(row: Row) -> int:
         return sum(is_number(row.cell(column)) for column in numeric)
 
-    def name_count(row: Row) -> int:
-        return len(set(row.cells) - {""})
+    example = max(sample, key=number_count)
+    above = rows[: rows.index(example)]
 
-    first_whole = max(sample, key=number_count)
-    above = rows[: rows.index(first_whole)]
+    def could_be_header(row: Row) -> bool:
+        # Any sentence has spaces, so those and comments must fit the table exactly.
+        if (separator == " " or _is_comment(row)) and len(row.cells) != len(example.cells):
+            return False
+        return not number_count(row) and len(set(row.cells) - {""}) > 1
+
+    def merit(row: Row) -> tuple[bool, bool, bool, int]:
+        names = [row.cell(column) for column in numeric]
+        return not _is_comment(row), all(names[1:]), len(set(names)) == len(names), row.line
+
     named = [row for row in above if expected and expected <= {*map(fold, _names(row))}]
-    wordy = [
-        row
-        for row in above
-        if not number_count(row)
-        and name_count(row) > max(1, name_count(first_whole) / 2)
-        and (not _is_comment(row) or len(row.cells) == len(first_whole.cells))
-    ]
-    if named or wordy:
-        header = max(named or wordy, key=lambda r: (not _is_comment(r), name_count(r), r.line))
+    if headers := named or [row for row in above if could_be_header(row)]:
+        header = max(headers, key=merit)
         return header, rows[rows.index(header) + 1 :]
     body = [row for row in above if number_count(row) and not _is_comment(row)]
-    if body and (words := [c for c in sorted(numeric) if _is_word(body[0].cell(c))]):
+    if body and (words := [column for column in numeric if _is_word(body[0].cell(column))]):
         raise CommandError(
             f"{path}, line {body[0].line}, column {words[0] + 1}: "
             f"{body[0].cell(words[0])[:40]!r} is not a number, but others on its line are. "
@@ -230,3 +245,10 @@ def _check_width(table: Table) -> None:
             advice = ". Decimal commas need semicolons between cells" * (table.separator == ",")
             problem = f"this line has {len(row.cells)} cells, but {others} {width}{advice}"
             raise table.error(row, width, problem)
+
+
+def _check_for_summary(table: Table) -> None:
+    *rows, last = table.rows
+    for column, cell in enumerate(last.cells):
+        if fold(cell).rstrip(":") in _SUMMARIES and all(row.cell(column) != cell for row in rows):
+            raise table.error(last, column, f"{cell!r} looks like a summary row: delete it")

@@ -1,0 +1,43 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from memlnaut_tools.errors import CommandError
+from memlnaut_tools.formats.likes import likes_csv, read_likes
+
+
+@given(st.lists(st.lists(st.floats(0, 1, width=32), min_size=5, max_size=5), min_size=1))
+def test_likes_come_back_bit_for_bit(tmp_path_factory, rows):
+    path = tmp_path_factory.getbasetemp() / "likes.csv"
+    path.write_bytes(likes_csv([row[:2] for row in rows], [row[2:] for row in rows]))
+    likes = read_likes(path, 2, 3)
+    assert np.hstack([likes.inputs, likes.outputs]).tolist() == rows
+    assert likes.input_names + likes.output_names == ("x1", "x2", "y1", "y2", "y3")
+
+
+def test_names_stay_text_in_a_spreadsheet(tmp_path):
+    names = ("=1+1", "+x", "-x", "@SUM(A1)", "74", "1-2", "'a", 'a,"b"\nc', "a;=2", "Höhe")
+    data = likes_csv([[0.5]], [[0.25] * 9], names[:1], names[1:])
+    header = next(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
+    assert header == ["'" + name for name in names[:7]] + list(names[7:])
+    assert data.startswith(b"\xef\xbb\xbf")
+
+    (tmp_path / "likes.csv").write_bytes(data)
+    likes = read_likes(tmp_path / "likes.csv", 1, 9)
+    assert likes.input_names + likes.output_names == names
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("0,0,0,0\n", "has 4 columns, but a like here has 3"),
+        ("x,y,z\n0,0,0\n0,1,127\n", r"line 3, column 3 \('z'\): 127 is outside .* 0 to 1"),
+    ],
+)
+def test_likes_that_do_not_fit_are_refused(tmp_path, text, message):
+    (tmp_path / "likes.csv").write_text(text)
+    with pytest.raises(CommandError, match=message):
+        read_likes(tmp_path / "likes.csv", 2, 1)
