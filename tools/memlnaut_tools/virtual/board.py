@@ -1,0 +1,188 @@
+"""A whole board on the shim: it boots the real main.py, and runs the real kernels emulated."""
+
+import time
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from memlnaut_tools.link.boards import board_data, board_names
+from memlnaut_tools.paths import FIRMWARE, LIB
+from memlnaut_tools.shim import Runtime
+
+from .chip import Chip
+from .chip.clock import SECOND, Host
+from .console import CTRL_C, Console
+from .flash import Flash
+from .interpreter import BETWEEN_BYTECODES, ECHO, compile_typed, format_exception
+from .screen import Screen
+from .synth import Synth
+from .typed_panel import TypedPanel
+
+LOOP_CYCLES = 1250
+# How far virtual time may run ahead of the wall's, or lag it, and still make that up.
+DRIFT_SECONDS = 0.05
+
+
+class VirtualBoard:
+    """Time passes only while device code or `run_ms` runs; `real_time` paces it."""
+
+    def __init__(
+        self,
+        name: str,
+        folder: Path,
+        start_ms: int = 0,
+        meter: str = "cached",
+        real_time: bool = False,
+    ) -> None:
+        if name not in board_names():
+            raise ValueError(f"No virtual board {name!r}: choose {', '.join(board_names())}.")
+        self.data = board_data(name)
+        self.chip = Chip(self.data.BUILD, start_ms)
+        self.chip.clock.host = self._host = _ShimHost(self, real_time)
+        self.console = Console(self.chip.clock)
+        self.flash = Flash(Path(folder), self.chip)
+        self.synth = Synth()
+        self.screen = Screen(self.chip, self.data.SCREEN) if hasattr(self.data, "SCREEN") else None
+        self.panel = TypedPanel(self.chip, self.data, self.synth, self.screen)
+        if hasattr(self.data, "MIDI"):
+            self.panel.listen_to_midi(self.synth.hear)
+        self._meter = meter
+        self._start_interpreter()
+
+    def _start_interpreter(self) -> None:
+        chip, console, flash = self.chip, self.console, self.flash
+        self.runtime = Runtime(
+            chip.build.chip,
+            search_path=[FIRMWARE, LIB, flash.folder, flash.folder / "lib"],
+            modules={
+                "board": board_data(self.data.NAME),
+                "machine": chip.machine,
+                "os": flash,
+                "select": console.select,
+                "time": chip.time,
+            },
+            builtins={
+                "help": lambda *_: console.print("Ctrl-D resets the board; Ctrl-] leaves."),
+                "input": console.input,
+                "open": flash.open,
+                "panel": self.panel,
+                "print": console.print,
+                BETWEEN_BYTECODES: self._between_bytecodes,
+                ECHO: self._echo,
+            },
+            meter=self._meter,
+        )
+        for name in ("exit", "quit"):
+            self.runtime.builtins.pop(name, None)
+        system, micropython = self.runtime.modules["sys"], self.runtime.modules["micropython"]
+        system.stdin, system.stdout, system.stderr = console.stdin, console.stdout, console.stdout
+        system.print_exception = self._print_exception
+        system.implementation._build = chip.build.name
+        system.implementation._machine = chip.build.machine
+        micropython.schedule, micropython.kbd_intr = chip.clock.schedule, console.kbd_intr
+        self.runtime.machine.after_call = chip.clock.between_bytecodes
+        self.namespace = self.runtime.namespace()
+        self._host.charged = self.runtime.cycles
+        flash.chdir("/")
+
+    def _between_bytecodes(self) -> None:
+        self.chip.clock.between_bytecodes(LOOP_CYCLES)
+
+    def _echo(self, value: object) -> None:
+        if value is not None:
+            self.console.print(repr(value))
+
+    def _print_exception(self, error: BaseException, file: Any = None) -> None:
+        self.console.print(format_exception(error, self.flash.folder), end="", file=file)
+
+    def boot(self, main: bool = True) -> None:
+        """A soft reset, then boot.py and main.py. The raw REPL's reset skips main.py."""
+        self.chip.soft_reset()
+        self.synth.unplug()
+        self._start_interpreter()
+        scripts = [self.flash.folder / "boot.py"]
+        if main:
+            own = self.flash.folder / "main.py"
+            scripts.append(own if own.is_file() else FIRMWARE / "main.py")
+        for script in filter(Path.is_file, scripts):
+            source = script.read_text(encoding="utf-8", errors="replace")
+            if complaint := self.attempt(source, script.name):
+                self.console.write_text(complaint)
+                return
+
+    def power_cycle(self) -> None:
+        """Pull the plug, with no chance to save, and put it back."""
+        self.chip.hard_reset()
+        self.synth.controls.clear()
+        if self.screen:
+            self.screen.reset()
+        self.boot()
+
+    def save_work(self) -> str:
+        """Have a playing instrument autosave now. Returns the traceback, if it could not."""
+        if "memlnaut" not in self.runtime.modules:
+            return ""
+        return self.attempt("__import__('memlnaut.host').host.save_work()")
+
+    def run_ms(self, duration: int) -> None:
+        self.chip.clock.run_ms(duration)
+
+    def execute(self, source: str, filename: str = "<stdin>", echo: bool = False) -> None:
+        """Run `source` among the REPL's globals."""
+        if "@micropython." in source:
+            self.runtime.execute(source, self.namespace, filename)
+        else:
+            exec(compile_typed(source, filename, echo), self.namespace)
+
+    def evaluate(self, expression: str) -> Any:
+        return eval(expression, self.namespace)
+
+    def attempt(self, source: str, filename: str = "<stdin>", echo: bool = False) -> str:
+        """`execute` as a REPL does: Ctrl-C interrupts, and an exception is returned as text."""
+        self.console.kbd_intr(CTRL_C)
+        try:
+            self.execute(source, filename, echo)
+        except (Exception, KeyboardInterrupt) as error:
+            return format_exception(error, self.flash.folder)
+        finally:
+            self.console.ignore_interrupts()
+        return ""
+
+    def take_output(self) -> str:
+        """What has been printed since this was last called."""
+        text = self.console.printed.decode().replace("\r\n", "\n")
+        self.console.printed.clear()
+        return text
+
+
+class _ShimHost(Host):
+    def __init__(self, board: VirtualBoard, real_time: bool) -> None:
+        self._board = board
+        self._real_time = real_time
+        self._wall_at_zero = time.monotonic()
+        self.charged = 0
+
+    def cycles(self) -> int:
+        before, self.charged = self.charged, self._board.runtime.cycles
+        return self.charged - before
+
+    def idle(self, duration: int) -> None:
+        if not self._real_time:
+            return
+        console = self._board.console
+        woken = (self._board.chip.clock.now + duration) / SECOND
+        ahead = self._wall_at_zero + woken - time.monotonic()
+        allowed = min(max(ahead, -DRIFT_SECONDS), DRIFT_SECONDS)
+        self._wall_at_zero += allowed - ahead
+        if allowed > 0:
+            console.pause(allowed)
+
+    def check_interrupt(self, deliverable: bool) -> None:
+        self._board.console.check_interrupt(deliverable)
+
+    def report(self, error: BaseException) -> None:
+        self._board.console.write_text(format_exception(error, self._board.flash.folder))
+
+    def hold(self, timer: Any) -> Callable[[], Any]:
+        return weakref.ref(timer)

@@ -1,0 +1,102 @@
+"""`machine.SPI`: the rates that the divider can really make, and calls that block for them."""
+
+from .clock import SECOND
+from .gpio import SPI as SPI_FUNCTION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from . import Chip
+
+# The low two bits of a GPIO number say which signal it can carry.
+SIGNALS = (("SCK", 2), ("MOSI", 3), ("MISO", 0))
+
+
+class SpiBus:
+    def __init__(self) -> None:
+        self.listener: Callable[[Any], object] | None = None
+        self.baudrate = 0
+        self.mode = 0
+        self.pins = (-1, -1, -1)
+        self.sent = 0
+
+
+class SPI:
+    chip: "Chip"
+    MSB = 1
+    LSB = 0
+
+    def __init__(
+        self,
+        id: int,
+        baudrate: int = 1_000_000,
+        *,
+        sck: "Any" = None,
+        mosi: "Any" = None,
+        miso: "Any" = None,
+        **settings: int,
+    ) -> None:
+        if id not in (0, 1):
+            raise ValueError(f"SPI({id}) doesn't exist")
+        gpio = self.chip.gpio
+        pins = list(self.chip.build.spi_pins[id])
+        for index, given in enumerate((sck, mosi, miso)):
+            if given is not None:
+                name, low_bits = SIGNALS[index]
+                pin = pins[index] = gpio.find(given)
+                if pin % 4 != low_bits or pin // 8 % 2 != id:
+                    raise ValueError(f"bad {name} pin")
+        self._bus = self.chip.spis[id]
+        self.init(baudrate, **settings)
+        self._bus.pins = (pins[0], pins[1], pins[2])
+        for pin in pins:
+            gpio.function[pin] = SPI_FUNCTION
+
+    def init(
+        self,
+        baudrate: int = 0,
+        *,
+        polarity: int = 0,
+        phase: int = 0,
+        bits: int = 8,
+        firstbit: int = 1,
+    ) -> None:
+        if firstbit == self.LSB or bits != 8:
+            raise NotImplementedError("LSB" if bits == 8 else "the virtual SPI has 8 bits")
+        self._bus.mode = polarity * 2 + phase
+        if baudrate:
+            fastest = self.chip.clock.peripheral_hz // 2
+            self._bus.baudrate = fastest // -(-fastest // baudrate)
+
+    def deinit(self) -> None:
+        """As on the port, this leaves the bus as it is."""
+
+    def write(self, data: "Any") -> None:
+        bus, clock = self._bus, self.chip.clock
+        if isinstance(data, (list, tuple, int)):
+            raise TypeError("object with buffer protocol required")
+        clock.charge()
+        clock.spend(len(data) * 8 * SECOND // bus.baudrate)
+        bus.sent += len(data)
+        if bus.listener is not None:
+            bus.listener(data)
+
+    def write_readinto(self, data: "Any", reply: "Any") -> None:
+        """Nothing answers: the screen is never read, and nobody touches it."""
+        if len(data) != len(reply):
+            raise ValueError("buffers must be the same length")
+        self.write(data)
+        for index in range(len(reply)):
+            reply[index] = 0
+
+    def readinto(self, reply: "Any", write: int = 0) -> None:
+        for index in range(len(reply)):
+            reply[index] = write
+        self.write_readinto(reply, reply)
+
+    def read(self, size: int, write: int = 0) -> bytes:
+        reply = bytearray(size)
+        self.readinto(reply, write)
+        return bytes(reply)

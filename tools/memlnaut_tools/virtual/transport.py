@@ -1,0 +1,126 @@
+"""`--port virtual`: mpremote's own serial transport, on a line to a board in a thread."""
+
+import os
+import select
+import socket
+import threading
+from pathlib import Path
+
+import click
+from mpremote.transport import TransportError
+from mpremote.transport_serial import SerialTransport
+from platformdirs import user_data_path
+
+from memlnaut_tools.errors import CommandError
+
+from .board import VirtualBoard
+from .prompt import Prompt
+
+FLASH_VARIABLE = "MEMLNAUT_VIRTUAL_FLASH"
+DEFAULT_BOARD = "memlnaut"
+# A board gives up printing after this long if nobody reads.
+PRINT_TIMEOUT = 0.5
+START_UP_NS = 5_000_000_000
+SHUT_DOWN_SECONDS = 15
+
+
+def is_virtual(port: str | None) -> bool:
+    return port is not None and port.partition(":")[0] == "virtual"
+
+
+def flash_folder(board: str) -> Path:
+    """Where a virtual board keeps its flash from one command to the next."""
+    chosen = os.environ.get(FLASH_VARIABLE)
+    return (Path(chosen) if chosen else user_data_path("memlnaut") / "virtual") / board
+
+
+class VirtualSerial:
+    """The part of pyserial's port that mpremote uses. `fd` can be waited on, as a port's can."""
+
+    def __init__(self, board: VirtualBoard) -> None:
+        self.timeout: float | None = None
+        self._console = board.console
+        self._host_end, self.board_end = socket.socketpair()
+        self.board_end.settimeout(PRINT_TIMEOUT)
+        self.fd = self._host_end.fileno()
+        self._buffer = bytearray()
+        board.console.send = self._print
+
+    def _print(self, data: bytes) -> None:
+        try:
+            self.board_end.sendall(data)
+        except OSError:
+            pass
+
+    def _fetch(self, timeout: float | None) -> bool:
+        if not select.select([self._host_end], [], [], timeout)[0]:
+            return False
+        data = self._host_end.recv(1 << 16)
+        if not data:
+            raise OSError("Device disconnected")
+        self._buffer += data
+        return True
+
+    def write(self, data: bytes) -> int:
+        self._console.receive(data)
+        return len(data)
+
+    def read(self, size: int = 1) -> bytes:
+        while len(self._buffer) < size and self._fetch(self.timeout):
+            pass
+        data = bytes(self._buffer[:size])
+        del self._buffer[:size]
+        return data
+
+    def inWaiting(self) -> int:
+        # A moment's wait here saves the 10 ms that mpremote sleeps on finding nothing.
+        if not self._buffer:
+            self._fetch(0.002)
+        return len(self._buffer)
+
+    in_waiting = property(inWaiting)
+
+    def close(self) -> None:
+        self._host_end.close()
+
+
+class VirtualTransport(SerialTransport):
+    """Opening it powers a virtual board, which plays in real time until it is closed."""
+
+    def __init__(self, port: str = "virtual", folder: Path | None = None) -> None:
+        name = port.partition(":")[2] or DEFAULT_BOARD
+        folder = folder or flash_folder(name)
+        try:
+            self.board = VirtualBoard(name, folder, real_time=True)
+        except ValueError as error:
+            raise CommandError(str(error)) from None
+        except OSError as error:
+            raise CommandError(
+                f"cannot keep the virtual board's flash in {folder}: {error.strerror}. "
+                f"Set {FLASH_VARIABLE} to another folder"
+            ) from None
+        self.serial = VirtualSerial(self.board)
+        self.device_name = port
+        self.in_raw_repl = self.mounted = self.is_pty = False
+        self.use_raw_paste = True
+        self._prompt = Prompt(self.board)
+        self._thread = threading.Thread(target=self._run, name=port, daemon=True)
+        self._thread.start()
+        # A main.py of the user's may never return to the prompt.
+        while not self._prompt.started.wait(0.05) and self.board.chip.clock.now < START_UP_NS:
+            if not self._thread.is_alive():
+                raise TransportError("the virtual board did not start")
+
+    def _run(self) -> None:
+        with self.serial.board_end:
+            self._prompt.serve()
+            self.board.console.unplugged = False
+            if complaint := self.board.save_work():
+                reason = complaint.splitlines()[-1]
+                click.echo(f"The virtual board could not save its work: {reason}", err=True)
+
+    def close(self) -> None:
+        """Switch off. A real board would play on and autosave, so this one saves first."""
+        self.board.console.unplug()
+        self._thread.join(SHUT_DOWN_SECONDS)
+        self.serial.close()
