@@ -41,3 +41,12 @@ def test_likes_that_do_not_fit_are_refused(tmp_path, text, message):
     (tmp_path / "likes.csv").write_text(text)
     with pytest.raises(CommandError, match=message):
         read_likes(tmp_path / "likes.csv", 2, 1)
+
+
+@pytest.mark.parametrize(
+    "header, names", [("Y1,note,x2,x1", ()), ("gain,note,B,a", ("a", "b", "gain"))]
+)
+def test_columns_moved_in_a_spreadsheet_are_found_by_name(tmp_path, header, names):
+    (tmp_path / "likes.csv").write_text(f"{header}\n0.75,bright,0.5,0.25\n")
+    likes = read_likes(tmp_path / "likes.csv", 2, 1, names)
+    assert (likes.inputs.tolist(), likes.outputs.tolist()) == ([[0.25, 0.5]], [[0.75]])

@@ -10,7 +10,7 @@ import numpy as np
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.examples import Examples, numbered, take_columns
 from memlnaut_tools.formats.files import as_text, read_file
-from memlnaut_tools.formats.table import parse_table
+from memlnaut_tools.formats.table import fold, parse_table
 
 
 def likes_csv(
@@ -35,9 +35,15 @@ def _as_text(name: str) -> str:
     return name if name[:1].isalpha() else "'" + name
 
 
-def read_likes(path: Path, inputs: int, outputs: int) -> Examples:
+def read_likes(path: Path, inputs: int, outputs: int, names: Sequence[str] = ()) -> Examples:
+    """Columns are taken in order, unless their header has all of `names`, or of x1... y1...."""
     table = parse_table(path, as_text(path, read_file(path)))
-    columns = list(table.names)
+    columns = [column for column in table.names if not table.holds_words(column)]
+    by_name = {fold(table.names[column]): column for column in columns}
+    for known in (names, numbered("x", inputs) + numbered("y", outputs)):
+        if len(known) == len(columns) and sorted(map(fold, known)) == sorted(by_name):
+            columns = [by_name[fold(name)] for name in known]
+            break
     if len(columns) != inputs + outputs:
         raise CommandError(
             f"{path} has {len(columns)} columns, but a like here has {inputs + outputs}: "
