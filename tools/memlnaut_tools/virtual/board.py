@@ -10,6 +10,7 @@ from memlnaut_tools.link.boards import board_data, board_names
 from memlnaut_tools.paths import FIRMWARE, LIB
 from memlnaut_tools.shim import Runtime
 
+from .bytecode_meter import BytecodeMeter
 from .chip import Chip
 from .chip.clock import SECOND, Host
 from .console import CTRL_C, Console
@@ -47,6 +48,7 @@ class VirtualBoard:
         self.panel = TypedPanel(self.chip, self.data, self.synth, self.screen)
         if hasattr(self.data, "MIDI"):
             self.panel.listen_to_midi(self.synth.hear)
+        self.bytecode = BytecodeMeter(self.data.CHIP)
         self._meter = meter
         self._start_interpreter()
 
@@ -83,8 +85,12 @@ class VirtualBoard:
         micropython.schedule, micropython.kbd_intr = chip.clock.schedule, console.kbd_intr
         self.runtime.machine.after_call = chip.clock.between_bytecodes
         self.namespace = self.runtime.namespace()
-        self._host.charged = self.runtime.cycles
+        self._host.charged = self.cycles()
         flash.chdir("/")
+
+    def cycles(self) -> int:
+        """Modelled cycles: the kernels', and the bytecode's while `bytecode` was running."""
+        return self.runtime.cycles + self.bytecode.cycles
 
     def _between_bytecodes(self) -> None:
         self.chip.clock.between_bytecodes(LOOP_CYCLES)
@@ -164,7 +170,7 @@ class _ShimHost(Host):
         self.charged = 0
 
     def cycles(self) -> int:
-        before, self.charged = self.charged, self._board.runtime.cycles
+        before, self.charged = self.charged, self._board.cycles()
         return self.charged - before
 
     def idle(self, duration: int) -> None:

@@ -15,6 +15,7 @@ SCHEDULER_DEPTH = 8
 PERIPHERAL_HZ = 48_000_000
 # A call from bytecode into the port's C code. It also makes a loop that watches the clock end.
 CALL_CYCLES = 500
+PRINTED = (Exception, KeyboardInterrupt)
 
 
 class Alarm:
@@ -186,7 +187,7 @@ class Clock:
         try:
             self.host.check_interrupt(takes_ctrl_c)
             function(argument)
-        except (Exception, KeyboardInterrupt) as error:
+        except PRINTED as error:
             self.errors += 1
             self.host.report(error)
             return False

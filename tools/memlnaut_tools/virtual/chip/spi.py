@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # The low two bits of a GPIO number say which signal it can carry.
 SIGNALS = (("SCK", 2), ("MOSI", 3), ("MISO", 0))
+NOT_BUFFERS = (list, tuple, int)
 
 
 class SpiBus:
@@ -75,7 +76,7 @@ class SPI:
 
     def write(self, data: "Any") -> None:
         bus, clock = self._bus, self.chip.clock
-        if isinstance(data, (list, tuple, int)):
+        if isinstance(data, NOT_BUFFERS):
             raise TypeError("object with buffer protocol required")
         clock.charge()
         clock.spend(len(data) * 8 * SECOND // bus.baudrate)

@@ -187,7 +187,8 @@ class UART:
         """`write(data)`, `write(data, size)` or `write(data, offset, size)`."""
         if isinstance(data, str):
             data = data.encode()
-        offset, size = (first, second) if whole(second) >= 0 else (0, whole(first))
+        offset = whole(first) if second >= 0 else 0
+        size = whole(second if second >= 0 else first)
         available = max(0, len(data) - offset)
         size = available if size < 0 else min(size, available)
         port = self._look()

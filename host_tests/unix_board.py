@@ -1,0 +1,101 @@
+"""The virtual board's chip and panel around real MicroPython, driven as a VirtualBoard is."""
+
+import json
+import subprocess
+from functools import partial
+from pathlib import Path
+
+from memlnaut_tools import virtual
+from memlnaut_tools.link.boards import board_data
+from memlnaut_tools.paths import BOARDS, FIRMWARE, LIB
+from memlnaut_tools.virtual.synth import Synth
+
+INSIDE = Path(__file__).with_name("unix_board_inside.py")
+REPLY_MARK = "\x1e"
+
+
+class DeviceError(Exception):
+    pass
+
+
+class _Panel:
+    def __init__(self, board):
+        self._board = board
+
+    def __getattr__(self, name):
+        return partial(self._call, name)
+
+    def _call(self, name, *arguments):
+        return self._board.evaluate(f"panel.{name}(*{arguments!r})")
+
+
+class UnixBoard:
+    """Device code sees `chip` and `panel` among its globals. `code` are the folders to import."""
+
+    def __init__(self, micropython, name, folder, start_ms=0, heap=2 << 20, code=(FIRMWARE, LIB)):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.data = board_data(name)
+        self.synth = Synth()
+        self.panel = _Panel(self)
+        self._wire_path = folder.with_name(folder.name + ".midi")
+        settings = {
+            "virtual": str(Path(virtual.__file__).parent),
+            "board": str(BOARDS / f"{name}.py"),
+            "flash": str(folder),
+            "code": [str(path) for path in code],
+            "wire": str(self._wire_path),
+            "start_ms": start_ms,
+        }
+        self._command = [micropython, "-X", f"heapsize={heap}", INSIDE, json.dumps(settings)]
+        self._printed = ""
+        self._power_on()
+
+    def _power_on(self):
+        self._wire_path.write_bytes(b"")
+        self._wire = self._wire_path.open("rb")
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        self._process = subprocess.Popen(self._command, **pipes, encoding="utf-8", env={})
+
+    def close(self):
+        with self._process, self._wire:
+            self._process.kill()
+
+    def boot(self):
+        self.execute((FIRMWARE / "main.py").read_text(encoding="utf-8"))
+
+    def power_cycle(self):
+        self.close()
+        self.synth.unplug()
+        self.synth.controls.clear()
+        self._power_on()
+        self.boot()
+
+    def run_ms(self, duration):
+        self.panel.wait(duration)
+
+    def execute(self, source):
+        self._ask("exec", source)
+
+    def evaluate(self, expression):
+        """Its value, which must be JSON-able."""
+        return self._ask("eval", expression)
+
+    def take_output(self):
+        printed, self._printed = self._printed, ""
+        return printed
+
+    def _ask(self, verb, source):
+        print(json.dumps([verb, source]), file=self._process.stdin, flush=True)
+        for line in self._process.stdout:
+            printed, mark, reply = line.partition(REPLY_MARK)
+            self._printed += printed
+            if mark:
+                break
+        else:
+            raise DeviceError(f"MicroPython ended:\n{self._printed[-2000:]}")
+        for byte in self._wire.read():
+            self.synth.hear(byte)
+        worked, value = json.loads(reply)
+        if not worked:
+            raise DeviceError(self._printed[-2000:])
+        return value
