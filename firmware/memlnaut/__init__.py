@@ -1,0 +1,1 @@
+"""The instrument: controls, MIDI, screen and storage around a nisps.Mapper."""

@@ -1,0 +1,115 @@
+"""What the `memlnaut` command asks of a board. Nothing here prints, or interleaves with a tick."""
+
+import gc
+
+import board
+
+from . import flash, session
+from .ticker import between_ticks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+slots = flash.slot_names
+slot_path = flash.slot_path
+
+
+def running() -> bool:
+    return session.current is not None and session.current.ticker.running
+
+
+def save_work() -> None:
+    """Autosave now if anything has changed. This must come before any soft reset."""
+    if session.current:
+        between_ticks(session.current.store.autosave)
+
+
+def pause(free: bool = False) -> None:
+    """Save and stop. With `free`, give up the mapper's memory too, and its undo history."""
+    if session.current:
+        between_ticks(_save_and_stop)
+        if free:
+            session.current.close()
+            session.current = None
+            gc.collect()
+
+
+def _save_and_stop() -> None:
+    instrument = session.instrument()
+    instrument.store.autosave()  # first, so that it plays on if this fails
+    instrument.stop()
+
+
+def resume() -> None:
+    between_ticks(session.instrument().start)
+
+
+def info() -> dict[str, object]:
+    store = session.instrument().store
+    return {
+        "board": board.NAME,
+        "inputs": store.mapper.inputs,
+        "outputs": store.mapper.outputs,
+        "likes": store.mapper.like_count,
+        "slot": store.settings.slot,
+        "unsaved": store.unsaved,
+    }
+
+
+def install(path: str, name: str, replace: bool = False) -> dict[str, object]:
+    """Turn an uploaded model file into a slot, and play it. The upload is removed in any case.
+
+    The result is info(), and under "rescued", the slot that unsaved work was put in, or None.
+    """
+    instrument = session.instrument()
+
+    def switch() -> str | None:
+        rescued = instrument.store.install(path, name, replace)
+        instrument.follow_mapper()
+        instrument.gestures.announce(b"loaded")
+        return rescued
+
+    try:
+        rescued = between_ticks(switch)
+    finally:
+        flash.remove(path)
+    result = info()
+    result["rescued"] = rescued
+    return result
+
+
+def export(path: str) -> None:
+    """Write the mapping that is playing to a file."""
+    from nisps import save
+
+    store = session.instrument().store
+    between_ticks(lambda: save(path, store.mapper))
+
+
+def outputs() -> list[int]:
+    """The outputs as 0..65535."""
+    instrument = session.instrument()
+    instrument.inputs.lease(renew_only=True)
+    return between_ticks(lambda: list(instrument.mapper.output_levels))
+
+
+def move(position: "Sequence[float]") -> None:
+    """Set the inputs. The joystick is ignored until release(), or until 5 s of silence."""
+    inputs = session.instrument().inputs
+
+    def take_over() -> None:
+        inputs.move(position)
+        inputs.lease()
+
+    between_ticks(take_over)
+
+
+def release() -> None:
+    session.instrument().inputs.end_lease()
+
+
+def routes() -> list[tuple[int, int | None, int, int]]:
+    """Channel, controller (None if muted), low and high, for each output."""
+    store = session.instrument().store
+    return [store.settings.routes.get(index) for index in range(store.mapper.outputs)]

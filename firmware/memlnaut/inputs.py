@@ -1,0 +1,142 @@
+"""Moves the mapper from the chosen source, and listens to a MIDI foot controller."""
+
+from array import array
+from time import ticks_diff, ticks_ms
+
+import board
+from micropython import const
+
+from .controls import Analogue
+from .midi_in import MidiParser
+from .settings import SOURCES
+from .uart import open_uart, read_waiting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from machine import UART
+
+    from .gestures import Gestures
+    from .slip import SlipDecoder
+    from .store import Store
+
+_SENSOR_BAUD = const(115_200)
+_LEASE_MS = const(5_000)
+_PEDAL_GESTURES = ("like", "dislike", "randomise", "forget")
+_PEDAL_HEEL = const(20)  # expression pedals seldom get down to 0
+
+
+class Inputs:
+    def __init__(self, store: "Store", gestures: "Gestures", midi: "UART | None") -> None:
+        self.joystick = [Analogue(gpio) for gpio in getattr(board, "JOYSTICK", ())]
+        self._store = store
+        self._gestures = gestures
+        self._midi = midi
+        # Each holds a few ticks of its wire, and bounds the work that a flood makes in one tick.
+        self._midi_bytes = bytearray(48)
+        self._sensor_bytes = bytearray(256)
+        self._parser = MidiParser(self._control_change)
+        self._pedals = bytearray(len(_PEDAL_GESTURES))
+        self._sensor: tuple[UART, SlipDecoder] | None = None
+        self._leased_at: int | None = None
+        self._levels = array("i")
+        self._moved = False
+
+    def sources(self) -> list[str]:
+        fitted = (self.joystick, self._midi, hasattr(board, "SENSOR"), True)
+        return [source for source, part in zip(SOURCES, fitted) if part]
+
+    def choose(self, source: object) -> None:
+        if source not in self.sources():
+            raise ValueError(f"The source must be one of {self.sources()}, not {source!r}")
+        self._store.settings.source = str(source)
+        self._take_up_source()
+
+    def attach(self) -> None:
+        """A new mapper starts from where the last one was, as far as they share inputs."""
+        levels = array("i", self._store.mapper.position_levels)
+        for axis in range(min(len(levels), len(self._levels))):
+            levels[axis] = self._levels[axis]
+        first = not self._levels
+        self._levels = levels
+        if first:
+            self._take_up_source()
+        self._store.mapper.move_levels(levels)
+
+    def move(self, position: "Sequence[float]") -> None:
+        """Go to a typed position, which holds until the source next moves."""
+        mapper = self._store.mapper
+        mapper.move(position)
+        for axis in range(mapper.inputs):
+            self._levels[axis] = mapper.position_levels[axis]
+        for stick in self.joystick:
+            stick.rest()
+        self._moved = False
+        mapper.tick(False)  # so that a like() straight after this is of the new sound
+
+    def lease(self, renew_only: bool = False) -> None:
+        """Ignore the joystick for a while: a computer is playing, and there may be none wired."""
+        if not renew_only or self._leased_at is not None:
+            self._leased_at = ticks_ms()
+
+    def end_lease(self) -> None:
+        self._leased_at = None
+
+    def poll(self) -> None:
+        source = self._store.settings.source
+        if self._leased_at is not None:
+            if abs(ticks_diff(ticks_ms(), self._leased_at)) > _LEASE_MS:
+                self._leased_at = None
+        elif source == "joystick":
+            moving = False
+            for stick in self.joystick:
+                moving |= stick.poll()
+            if moving:
+                self._read_joystick()
+        if self._midi:
+            self._parser.feed(self._midi_bytes, read_waiting(self._midi, self._midi_bytes))
+        if self._sensor:
+            uart, decoder = self._sensor
+            count = read_waiting(uart, self._sensor_bytes)
+            if count and decoder.feed(self._sensor_bytes, count, self._levels):
+                self._moved = True
+        if self._moved:
+            self._store.mapper.move_levels(self._levels)
+            self._moved = False
+
+    def close(self) -> None:
+        sensor, self._sensor = self._sensor, None
+        if sensor:
+            sensor[0].deinit()
+
+    def _take_up_source(self) -> None:
+        self.close()
+        source = self._store.settings.source
+        if source == "joystick":
+            self._read_joystick()
+        elif source == "sensor" and hasattr(board, "SENSOR"):
+            from .slip import SlipDecoder
+
+            self._sensor = open_uart(board.SENSOR, _SENSOR_BAUD), SlipDecoder()
+
+    def _read_joystick(self) -> None:
+        for axis in range(min(len(self.joystick), len(self._levels))):
+            self._levels[axis] = self.joystick[axis].level
+        self._moved = True
+
+    def _control_change(self, controller: int, value: int) -> None:
+        settings = self._store.settings
+        if settings.source == "midi":  # this overrides the pedal, which uses the same numbers
+            if 1 <= controller <= len(self._levels):
+                self._levels[controller - 1] = value * 65535 // 127
+                self._moved = True
+        elif settings.pedal and 1 <= controller <= 4:
+            # Some switches send only their presses. A wheel's sweep is one press, not a hundred.
+            before = self._pedals[controller - 1]
+            self._pedals[controller - 1] = value
+            if value and (not before or before == value):
+                self._gestures.switch(_PEDAL_GESTURES[controller - 1], True)
+        elif settings.pedal and 5 <= controller <= 6:
+            level = max(0, value - _PEDAL_HEEL) * 65535 // (127 - _PEDAL_HEEL)
+            self._gestures.knob("noise" if controller == 5 else "rate", level)

@@ -1,0 +1,67 @@
+"""Makes a Mapper that suits this board, new or from a model file."""
+
+import gc
+
+import board
+import nisps
+from micropython import const
+
+from .routes import MAX_OUTPUTS, whole_number
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_INPUTS = const(16)
+
+
+class Unplayable(ValueError):
+    """The file is whole, but this board cannot play it."""
+
+
+def fresh(inputs: object = None, outputs: object = None, seed: int = 1) -> "nisps.Mapper":
+    sizes: dict[str, Any] = dict(board.MAPPER)
+    if inputs is not None:
+        sizes["inputs"] = whole_number("inputs", inputs, 1, MAX_INPUTS)
+    if outputs is not None:
+        sizes["outputs"] = whole_number("outputs", outputs, 1, MAX_OUTPUTS)
+    gc.collect()
+    try:
+        mapper = nisps.Mapper(seed=seed, **sizes)
+        mapper.limit_tick(board.TICK_CYCLES)
+    except MemoryError:
+        raise Unplayable("a mapping of that size does not fit in this board's free memory")
+    return mapper
+
+
+def read(path: str) -> "nisps.Mapper":
+    """Takes a saved Mapper, or the network of a saved MLP or Trainer."""
+    gc.collect()
+    try:
+        mapper = _as_mapper(nisps.load(path))
+        if mapper.inputs > MAX_INPUTS or mapper.outputs > MAX_OUTPUTS:
+            raise Unplayable(f"the limit is {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs")
+        gc.collect()
+        mapper.limit_tick(board.TICK_CYCLES)
+    except MemoryError:
+        raise Unplayable("it does not fit in this board's free memory")
+    return mapper
+
+
+def _as_mapper(thing: "Any") -> "nisps.Mapper":
+    # By name, because touching a class would load its module.
+    kind = type(thing).__name__
+    if kind == "Mapper":
+        return thing
+    if kind not in ("MLP", "Trainer"):
+        raise Unplayable(f"it holds a {kind}, which is not a mapping")
+    net = thing if kind == "MLP" else thing.net
+    options: dict[str, Any] = {
+        key: board.MAPPER[key] for key in ("capacity", "batch_size") if key in board.MAPPER
+    }
+    if "padding" in net.metadata:  # the C++ firmware pads whatever its joystick leaves unused
+        options["inputs"] = min(net.shape[0], board.MAPPER["inputs"])
+    try:
+        return nisps.Mapper.from_network(net, **options)
+    except ValueError as error:
+        raise Unplayable(str(error))

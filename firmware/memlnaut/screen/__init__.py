@@ -1,0 +1,71 @@
+"""The screen: three pages, which the encoder turns, drawn a few tiles in each tick."""
+
+import board
+from micropython import const
+
+from .ili9341 import HEIGHT, ILI9341, TILE, WIDTH
+from .menus import SetupPage, SlotsPage
+from .play import PlayPage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..instrument import Instrument
+    from .page import Page
+
+_MOST_TILES = const(4)  # in a tick with time to spare; any other tick draws one
+
+
+class Screen:
+    def __init__(self, instrument: "Instrument") -> None:
+        self._instrument = instrument
+        self._display = ILI9341(board.SCREEN)
+        self._pixels = bytearray(2 * TILE * TILE)
+        slots = SlotsPage(instrument)
+        self._pages: list[Page] = [PlayPage(instrument), slots, SetupPage(instrument)]
+        self._index = 0
+        self._unlit_tiles = WIDTH * HEIGHT // (TILE * TILE)
+        self._slot: str | None = None
+        self._title = board.TITLE.encode()
+        instrument.store.on_slots_changed = slots.list_slots
+
+    def attach(self) -> None:
+        """Lay the playing page out for a new mapper."""
+        page = PlayPage(self._instrument)
+        page.scene.change_all()
+        self._pages[0] = page
+
+    def turn(self, steps: int) -> None:
+        self._instrument.notices.banner = b""
+        page = self._pages[self._index]
+        if page.entered:
+            page.turn(steps)
+        else:
+            index = (self._index + steps) % len(self._pages)
+            self._pages[index].scene.change_all()
+            self._index = index
+
+    def select(self) -> None:
+        notices = self._instrument.notices
+        notices.banner = b""
+        try:
+            self._pages[self._index].select()
+        except (OSError, ValueError) as error:
+            notices.add(str(error))
+
+    def draw(self, spare_time: bool) -> None:
+        page = self._pages[self._index]
+        slot = self._instrument.store.settings.slot
+        if slot is not self._slot:
+            self._title, self._slot = (slot or board.TITLE).encode(), slot
+        page.name_slot(self._title)
+        page.refresh()
+        for _ in range(_MOST_TILES if spare_time else 1):
+            tile = page.scene.paint_next(self._pixels)
+            if tile < 0:
+                break
+            self._display.write_tile(tile % (WIDTH // TILE), tile // (WIDTH // TILE), self._pixels)
+            page.scene.shown(tile)
+            if self._unlit_tiles:  # the display's memory starts as noise, so it is covered first
+                if self._unlit_tiles == 1:
+                    self._display.switch_on()
+                self._unlit_tiles -= 1

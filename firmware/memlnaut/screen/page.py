@@ -1,0 +1,92 @@
+"""What every page has: the slot's name and the tabs above, the last gesture and a line below."""
+
+from time import ticks_ms
+
+from micropython import const
+
+from .ili9341 import HEIGHT, WIDTH, colour
+from .scene import Scene
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from ..instrument import Instrument
+
+NIGHT = colour(0x0C1018)
+PANEL = colour(0x1C2434)
+RULE = colour(0x303C54)
+GREY = colour(0x8C98B0)
+WHITE = colour(0xF0F4F8)
+TEAL = colour(0x30D4BC)
+AMBER = colour(0xFFC040)
+CORAL = colour(0xFF6470)
+VIOLET = colour(0xA890FF)
+
+_TABS = (b"PLAY", b"SLOTS", b"SETUP")
+_LINE_LETTERS = const(51)
+
+
+class Page:
+    def __init__(self, instrument: "Instrument", tab: int) -> None:
+        self.instrument = instrument
+        self.entered = False  # the encoder belongs to the page, and no longer turns pages
+        self.scene = scene = Scene()
+        scene.box(0, 0, WIDTH, HEIGHT, NIGHT)
+        scene.box(0, 0, WIDTH, 25, PANEL)
+        self._saved_lamp = scene.disc(8, 8, 8, TEAL)
+        self._title = scene.label(22, 5, 14, WHITE, large=True)
+        x = 202
+        for index, name in enumerate(_TABS):
+            scene.label(x, 9, name, WHITE if index == tab else GREY)
+            if index == tab:
+                scene.box(x - 3, 23, 6 * len(name) + 5, 2, TEAL)
+            x += 6 * len(name) + 13
+        self._gesture = scene.label(8, 201, 17, WHITE, large=True)
+        self._percent = scene.label(128, 201, 4, TEAL, large=True)
+        self._line = scene.label(8, 226, _LINE_LETTERS, GREY)
+        self._banner = b""
+        self._banner_lines = [b""]
+        self._turn = 0
+        self.jobs: list[Callable[[], None]] = [self._refresh_frame]
+
+    def refresh(self) -> None:
+        """Bring one part of the scene up to date, so that no tick has to do them all."""
+        self._turn = (self._turn + 1) % len(self.jobs)
+        self.jobs[self._turn]()
+
+    def name_slot(self, title: bytes) -> None:
+        self.scene.write(self._title, title)
+
+    def hint(self) -> bytes:
+        return b""
+
+    def turn(self, steps: int) -> None:
+        pass
+
+    def select(self) -> None:
+        pass
+
+    def _refresh_frame(self) -> None:
+        scene, gestures = self.scene, self.instrument.gestures
+        scene.recolour(self._saved_lamp, AMBER if self.instrument.store.unsaved else TEAL)
+        scene.write(self._gesture, gestures.last)
+        if gestures.percent < 0:
+            scene.write(self._percent, b"")
+        else:
+            scene.number(self._percent, 0, 3, gestures.percent)
+            scene.put(self._percent, 3, 0x25)
+        banner = self.instrument.notices.banner
+        scene.recolour(self._line, CORAL if banner else GREY)
+        scene.write(self._line, self._part_of(banner) if banner else self.hint())
+
+    def _part_of(self, banner: bytes) -> bytes:
+        """A long notice is shown a line at a time, for four seconds each."""
+        if banner is not self._banner:
+            lines = [b""]
+            for word in banner.split():
+                if lines[-1] and len(lines[-1]) + len(word) > _LINE_LETTERS:
+                    lines.append(b"")
+                lines[-1] += word + b" "
+            self._banner_lines, self._banner = lines, banner
+        return self._banner_lines[(ticks_ms() >> 12) % len(self._banner_lines)]

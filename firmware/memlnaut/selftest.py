@@ -1,0 +1,137 @@
+"""Lets an owner check a real unit: the arithmetic, its speed, and each control."""
+
+import gc
+import math
+import time
+from array import array
+
+import board
+from micropython import const
+from nisps import MLP, SGD, Adam, Dataset, RMSProp, Trainer, kernels
+
+from .ticker import between_ticks
+from .uart import read_waiting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from .instrument import Instrument
+
+_STEPS = const(5)
+_REPORTED_MOVE = const(4_000)
+_WIDE_TRAVEL = const(32_768)
+
+
+def run(instrument: "Instrument", seconds: float) -> bool:
+    if not isinstance(seconds, (int, float)) or not 0 <= seconds <= 3600:
+        raise ValueError(f"seconds must be from 0 to 3600, not {seconds!r}")
+    was_running = instrument.ticker.running
+    try:
+        between_ticks(instrument.stop)  # so that trying the Forget lever forgets nothing
+        print(f"{board.TITLE}, {kernels.active()} kernels")
+        passed = True
+        for name, got, expected in _known_answers():
+            right = all([abs(a - b) < 1e-5 for a, b in zip(got, expected)])
+            print(f"{name}: ok" if right else f"{name}: FAILED, got {got} for {expected}")
+            passed &= right
+        print(f"training step (10-16-16-32, 8 examples, RMSProp): {_step_us() / 1000:.2f} ms")
+        if seconds:
+            passed &= ControlCheck(instrument).run(int(seconds * 1000))
+        print("selftest passed" if passed else "selftest did not pass")
+        return passed
+    finally:
+        if was_running:
+            between_ticks(instrument.start)
+
+
+def _known_answers() -> "list[tuple[str, list[float], Sequence[float]]]":
+    """Each is small enough to work out on paper."""
+    net = MLP((2, 2, 1), ("leaky_relu", "linear"))
+    net.set_weights((1, 0.5, -1, 0.25, 2, 4, 0.25, 0, -0.5))
+    x = (0.5, 1.0)  # the hidden nodes give 1.25 and -0.0025
+    answers: list[tuple[str, list[float], Sequence[float]]] = [
+        ("forward pass", list(net.predict(x)), (1.99,))
+    ]
+
+    Trainer(net, SGD(0.1), batch_size=1).train_targets(x, (1.49,))  # the output's error is 1
+    trained = (0.9, 0.3, -1.002, 0.246, 1.875, 4.00025, 0.05, -0.004, -0.6)
+    answers.append(("backward pass", list(net.get_weights()), trained))
+
+    for name, expected in (("sigmoid", 1 / (1 + math.exp(-0.75))), ("tanh", math.tanh(0.75))):
+        net = MLP((1, 1), (name,))
+        net.set_weights((1.5, 0))
+        answers.append((name, list(net.predict((0.5,))), (expected,)))
+
+    for optimizer, step in ((RMSProp(0.01), 0.01 / math.sqrt(0.1)), (Adam(0.01), 0.01)):
+        weights = array("f", (1, -1))
+        optimizer.update("selftest", weights, array("f", (2, -0.5)))
+        answers.append((type(optimizer).__name__, list(weights), (1 - step, step - 1)))
+    return answers
+
+
+def _step_us() -> int:
+    gc.collect()
+    net = MLP((10, 16, 16, 32), ("leaky_relu", "leaky_relu", "hard_sigmoid"))
+    data = Dataset(10, 32, capacity=8)
+    for row in range(8):
+        values = [(row * 5 + column * 3) % 11 / 10 for column in range(42)]
+        data.add(values[:10], values[10:])
+    trainer = Trainer(net, RMSProp(0.001))
+    trainer.step(data)
+    began = time.ticks_us()
+    for _ in range(_STEPS):
+        trainer.step(data)
+    return time.ticks_diff(time.ticks_us(), began) // _STEPS
+
+
+class ControlCheck:
+    """Names each control as it moves, until all have been tried or the time is up."""
+
+    def __init__(self, instrument: "Instrument") -> None:
+        self._instrument = instrument
+        axes = ["joystick " + axis for axis in "xyzw"]
+        self._analogues = list(zip(axes, instrument.inputs.joystick))
+        self._analogues += [(name + " knob", knob) for name, knob in instrument.knobs]
+        # The level last printed, the lowest and the highest.
+        self._seen = {name: [control.level] * 3 for name, control in self._analogues}
+        self._untried = set(self._seen) | set(getattr(board, "SWITCHES", ()))
+        if instrument.encoder:
+            self._untried.add("encoder")
+        self._midi_bytes = bytearray(48)
+
+    def run(self, limit_ms: int) -> bool:
+        print("Work every switch, and turn everything else from end to end. Ctrl-C stops.")
+        began = time.ticks_ms()
+        while self._untried and time.ticks_diff(time.ticks_ms(), began) < limit_ms:
+            self._poll()
+            time.sleep_ms(5)
+        if self._untried:
+            print("not seen to work:", ", ".join(sorted(self._untried)))
+        return not self._untried
+
+    def _poll(self) -> None:
+        instrument = self._instrument
+        instrument.switches.poll(self._switch)
+        for name, control in self._analogues:
+            control.poll()
+            seen, level = self._seen[name], control.level
+            seen[1:] = [min(seen[1], level), max(seen[2], level)]
+            if seen[2] - seen[1] > _WIDE_TRAVEL:
+                self._untried.discard(name)
+            if abs(level - seen[0]) > _REPORTED_MOVE:
+                seen[0] = level
+                print(f"{name}: {level / 65535:.2f}")
+        steps = instrument.encoder.take() if instrument.encoder else 0
+        if steps:
+            self._untried.discard("encoder")
+            print(f"encoder: {steps:+d}")
+        count = read_waiting(instrument.midi, self._midi_bytes) if instrument.midi else 0
+        message = [f"{byte:02x}" for byte in self._midi_bytes[:count] if byte < 0xF8]
+        if message:
+            print("MIDI in:", " ".join(message))
+
+    def _switch(self, name: str, pressed: bool) -> None:
+        print(f"{name}: " + ("on" if pressed else "off"))
+        if not pressed:
+            self._untried.discard(name)
