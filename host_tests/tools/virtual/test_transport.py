@@ -131,6 +131,11 @@ def test_the_friendly_prompt(plug_in):
     assert "main ran" in typed(transport, b"import machine; machine.reset()\r")
 
 
+def test_one_flash_has_one_board(raw, plug_in):
+    with pytest.raises(CommandError, match="virtual:pico2 is busy"):
+        plug_in()
+
+
 def test_an_unknown_board_or_a_bad_folder_is_named(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("MEMLNAUT_VIRTUAL_FLASH", str(tmp_path / "file"))

@@ -14,6 +14,9 @@ from memlnaut_tools.link.connection import BoardError, connect, link_errors
 from memlnaut_tools.link.options import port_option
 from memlnaut_tools.link.ports import find_port, open_transport
 
+# From either REPL this brings a friendly prompt, and it interrupts nothing.
+CTRL_B = b"\x02"
+
 
 @click.command()
 @port_option
@@ -32,14 +35,15 @@ def repl(port: str | None) -> None:
 def _converse(port: str) -> None:
     transport = open_transport(port)
     click.echo(f"Connected to {port}. help() lists the commands; Ctrl-] or Ctrl-X leaves.")
-    if hasattr(transport, "board"):
+    is_virtual = hasattr(transport, "board")
+    if is_virtual:
         click.echo("Type panel to see how to move the controls.")
     console = Console()
     console.enter()
     with link_errors(port):
         try:
-            if not transport.serial.inWaiting():
-                transport.exit_raw_repl()  # From either REPL, this brings a friendly prompt.
+            if not is_virtual:  # which has only just started, and shown its prompt
+                transport.serial.write(CTRL_B)
             unplugged = do_repl_main_loop(
                 SimpleNamespace(transport=transport),
                 console,

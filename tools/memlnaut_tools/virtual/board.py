@@ -4,6 +4,7 @@ import time
 import weakref
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from memlnaut_tools.link.boards import board_data, board_names
@@ -65,7 +66,7 @@ class VirtualBoard:
                 "time": chip.time,
             },
             builtins={
-                "help": lambda *_: console.print("Ctrl-D resets the board; Ctrl-] leaves."),
+                "help": self._help,
                 "input": console.input,
                 "open": flash.open,
                 "panel": self.panel,
@@ -77,6 +78,7 @@ class VirtualBoard:
         )
         for name in ("exit", "quit"):
             self.runtime.builtins.pop(name, None)
+        self.runtime.modules["builtins"] = SimpleNamespace(**self.runtime.builtins)
         system, micropython = self.runtime.modules["sys"], self.runtime.modules["micropython"]
         system.stdin, system.stdout, system.stderr = console.stdin, console.stdout, console.stdout
         system.print_exception = self._print_exception
@@ -94,6 +96,13 @@ class VirtualBoard:
 
     def _between_bytecodes(self) -> None:
         self.chip.clock.between_bytecodes(LOOP_CYCLES)
+
+    def _help(self, topic: object = None) -> None:
+        if topic is None:
+            self.console.print("Ctrl-D resets the board, and Ctrl-C interrupts a program.")
+        else:
+            names = [f"\n  {name}" for name in dir(topic) if not name.startswith("_")]
+            self.console.print(f"object {topic!r} is of type {type(topic).__name__}", *names)
 
     def _echo(self, value: object) -> None:
         if value is not None:

@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 import click
+from filelock import FileLock, Timeout
 from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 from platformdirs import user_data_path
@@ -22,10 +23,6 @@ DEFAULT_BOARD = "memlnaut"
 PRINT_TIMEOUT = 0.5
 START_UP_NS = 5_000_000_000
 SHUT_DOWN_SECONDS = 15
-
-
-def is_virtual(port: str | None) -> bool:
-    return port is not None and port.partition(":")[0] == "virtual"
 
 
 def flash_folder(board: str) -> Path:
@@ -87,11 +84,17 @@ class VirtualSerial:
 class VirtualTransport(SerialTransport):
     """Opening it powers a virtual board, which plays in real time until it is closed."""
 
-    def __init__(self, port: str = "virtual", folder: Path | None = None) -> None:
+    def __init__(self, port: str = "virtual") -> None:
         name = port.partition(":")[2] or DEFAULT_BOARD
-        folder = folder or flash_folder(name)
+        folder = flash_folder(name)
         try:
             self.board = VirtualBoard(name, folder, real_time=True)
+            self._lock = FileLock(folder.with_name(f"{name}.lock"), thread_local=False)
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise CommandError(
+                f"{port} is busy: leave the command that has it open, such as a REPL."
+            ) from None
         except ValueError as error:
             raise CommandError(str(error)) from None
         except OSError as error:
@@ -124,3 +127,4 @@ class VirtualTransport(SerialTransport):
         self.board.console.unplug()
         self._thread.join(SHUT_DOWN_SECONDS)
         self.serial.close()
+        self._lock.release()

@@ -62,8 +62,8 @@ class Clock:
         self.callbacks = 0
         self.dropped = 0
         self.errors = 0
-        self.busy = 0
-        self.longest_callback = 0
+        # If this is a list, it gets the start and end of each soft callback, in microseconds.
+        self.log: list[tuple[int, int]] | None = None
         self._alarms: list[Alarm] = []
         self._firing = False
         self._functions: list[Any] = [None] * SCHEDULER_DEPTH
@@ -199,7 +199,7 @@ class Clock:
         self._functions[slot] = self._arguments[slot] = None
         self._head = (slot + 1) % SCHEDULER_DEPTH
         self._waiting -= 1
-        began = self.now
+        began = self.now_us()
         self.in_callback = True
         try:
             # USB is serviced just before a callback, so a saturated timer eats Ctrl-C.
@@ -208,8 +208,8 @@ class Clock:
         finally:
             self.in_callback = False
         self.callbacks += 1
-        self.busy += self.now - began
-        self.longest_callback = max(self.longest_callback, self.now - began)
+        if self.log is not None:
+            self.log.append((began, self.now_us()))
 
     def _next_alarm(self) -> "Alarm | None":
         first = None
