@@ -2,6 +2,7 @@
 
 import builtins
 import gc
+import os
 import sys
 import time
 
@@ -234,7 +235,7 @@ def slots() -> list[str]:
 
 def new(inputs: int | None = None, outputs: int | None = None) -> None:
     """Start again with no likes. The sizes default to the board's own."""
-    mapper = mappings.fresh(inputs, outputs, seed=time.ticks_us() | 1)
+    mapper = mappings.fresh(inputs, outputs, seed=1 + int.from_bytes(os.urandom(3), "big"))
     rescued = _do(lambda instrument: instrument.store.start_afresh(mapper))
     session.instrument().gestures.announce(b"new mapping")
     _print_outcome(f"new mapping of {mapper.inputs} inputs to {mapper.outputs} outputs", rescued)

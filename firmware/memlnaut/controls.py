@@ -8,6 +8,7 @@ from micropython import const
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
 _LOCKOUT_MS = const(50)
 
@@ -24,7 +25,7 @@ class Switch:
         self.name = name
         self.read = Pin(gpio, Pin.IN, Pin.PULL_UP).value
         self.level = 1
-        self.changed_at: int | None = None
+        self.changed_at: Any = None  # ticks_ms, while the switch is locked out
 
 
 class Switches:

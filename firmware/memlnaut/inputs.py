@@ -14,6 +14,7 @@ from .uart import open_uart, read_waiting
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
     from machine import UART
 
@@ -39,7 +40,7 @@ class Inputs:
         self._parser = MidiParser(self._control_change)
         self._pedals = bytearray(len(_PEDAL_GESTURES))
         self._sensor: tuple[UART, SlipDecoder] | None = None
-        self._leased_at: int | None = None
+        self._leased_at: Any = None  # ticks_ms, while a computer sets the inputs
         self._levels = array("i")
         self._moved = False
 

@@ -1,7 +1,5 @@
 """Builds the parts that this board has, and says what a tick does with them."""
 
-from time import ticks_ms
-
 import board
 import machine
 from micropython import const
@@ -133,7 +131,7 @@ class Instrument:
     def _show(self) -> None:
         learning = self.store.mapper.learning
         if self._led:
-            self._led.value(ticks_ms() >> 9 & 1 if self.notices.banner else learning)
+            self._led.value(self.notices.age_ms() >> 9 & 1 if self.notices.banner else learning)
         if self.screen:
             self.screen.draw(self._budget.spare and not learning)
 

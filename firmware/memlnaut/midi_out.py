@@ -14,6 +14,8 @@ from .routes import MAX_OUTPUTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from machine import UART
     from viper_types import ptr8, ptr32
 
@@ -68,7 +70,7 @@ def _fill_burst(
 
 class MidiOut:
     def __init__(self, uart: "UART", routes: "Routes") -> None:
-        self._uart = uart
+        self._uart: Any = uart  # its stubs lack write(buffer, offset, size)
         self._routes = routes.table
         self._sent = array("i", bytes(4 * MAX_OUTPUTS))
         self._burst = bytearray(_AHEAD_US // _BYTE_US)

@@ -28,7 +28,7 @@ class Ticker:
         self.running = False
         self._stages = stages
         self._notices = notices
-        self._timer = Timer()
+        self._timer = Timer(-1)
 
     def start(self) -> None:
         self.stop()

@@ -1,7 +1,5 @@
 """What every page has: the slot's name and the tabs above, the last gesture and a line below."""
 
-from time import ticks_ms
-
 from micropython import const
 
 from .ili9341 import HEIGHT, WIDTH, colour
@@ -89,4 +87,6 @@ class Page:
                     lines.append(b"")
                 lines[-1] += word + b" "
             self._banner_lines, self._banner = lines, banner
-        return self._banner_lines[(ticks_ms() >> 12) % len(self._banner_lines)]
+        return self._banner_lines[
+            (self.instrument.notices.age_ms() >> 12) % len(self._banner_lines)
+        ]
