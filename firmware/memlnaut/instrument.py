@@ -102,14 +102,14 @@ class Instrument:
             self.encoder.close()
 
     def _read_panel(self) -> None:
-        self.switches.poll(self._on_switch)
-        for name, knob in self.knobs:
-            if knob.poll():
-                self.gestures.knob(name, knob.level)
         if self.encoder and self.screen:
             steps = self.encoder.take()
             if steps:
                 self.screen.turn(steps)
+        self.switches.poll(self._on_switch)
+        for name, knob in self.knobs:
+            if knob.poll():
+                self.gestures.knob(name, knob.level)
 
     def _switch(self, name: str, pressed: bool) -> None:
         if name != "select":

@@ -37,6 +37,7 @@ class Store:
         if mapper is None:
             mapper = mappings.fresh()
             self.settings.slot = None
+        self._name_slot(self.settings.slot)
         self.mapper: nisps.Mapper = mapper
         self.mark_kept()
         self.taught = unsaved
@@ -125,7 +126,7 @@ class Store:
 
     def _switch(self, mapper: "nisps.Mapper", name: str | None) -> None:
         self._revision_on_flash = _NEVER
-        self.settings.slot = None  # the old slot must never be taken for the new mapping's own
+        self._name_slot(None)  # the old slot must never be taken for the new mapping's own
         self.mapper = mapper
         self.mark_kept()
         try:
@@ -136,7 +137,7 @@ class Store:
     def _start_from(self, name: str | None) -> None:
         """Have the next boot play this slot, or with None, the autosave file."""
         self._revision_on_flash = _NEVER
-        self.settings.slot = name
+        self._name_slot(name)
         self.write_settings()
         if name:
             self._clear_the_way(flash.AUTOSAVE)
@@ -146,7 +147,11 @@ class Store:
     def _lose_slot(self) -> None:
         self.taught = True
         self._revision_on_flash = _NEVER
-        self.settings.slot = None
+        self._name_slot(None)
+
+    def _name_slot(self, name: str | None) -> None:
+        self.settings.slot = name
+        self.slot_title = (name or "").encode()  # which the screen can show without allocating
 
     def _existing(self, name: str) -> str:
         path = flash.slot_path(name)

@@ -48,10 +48,10 @@ class Ticker:
                     except Exception as error:
                         self._notices.fault(name, error)
                 self.budget.end()
-        except (KeyboardInterrupt, MemoryError):
-            # MicroPython would print these and carry on. The second is a fault that there was no
-            # memory to describe; it has been counted.
-            pass
+        except KeyboardInterrupt:
+            pass  # MicroPython would print it and carry on
+        except MemoryError:
+            pass  # a fault that there was no memory to describe, which has been counted
 
 
 def between_ticks(action: "Callable[..., Any]", *arguments: object) -> "Any":

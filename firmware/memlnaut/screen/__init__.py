@@ -24,7 +24,6 @@ class Screen:
         self._pages: list[Page] = [PlayPage(instrument), slots, SetupPage(instrument)]
         self._index = 0
         self._unlit_tiles = WIDTH * HEIGHT // (TILE * TILE)
-        self._slot: str | None = None
         self._title = board.TITLE.encode()
         instrument.store.on_slots_changed = slots.list_slots
 
@@ -54,10 +53,7 @@ class Screen:
 
     def draw(self, spare_time: bool) -> None:
         page = self._pages[self._index]
-        slot = self._instrument.store.settings.slot
-        if slot is not self._slot:
-            self._title, self._slot = (slot or board.TITLE).encode(), slot
-        page.name_slot(self._title)
+        page.name_slot(self._instrument.store.slot_title or self._title)
         page.refresh()
         for _ in range(_MOST_TILES if spare_time else 1):
             tile = page.scene.paint_next(self._pixels)

@@ -24,6 +24,7 @@ class Menu(Page):
         self.choices: list[bytes] = []  # those of the open row
         self.choice = 0
         scene = self.scene
+        scene.box(8, _TOP + _ROWS * _PITCH + 3, 304, 1, RULE)
         self._bar = scene.box(0, 0, 0, 0, RULE)
         tops = range(_TOP + 3, _TOP + _ROWS * _PITCH, _PITCH)
         self._names = [scene.label(14, y, 16, WHITE, large=True) for y in tops]
