@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 import unix_port
+from beds import bed  # noqa: F401
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

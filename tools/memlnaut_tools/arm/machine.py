@@ -2,6 +2,7 @@
 
 import struct
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,6 @@ from . import cycles
 from .cpu import RAM, Cpu, EmulationError
 from .linker import FALSE, NONE, TRUE, Linked, Linker
 
-METERS = ("off", "cached", "exact")
 _RESULT, _ARGUMENTS = 16, 24
 _STACK_TOP = 0x2000
 _GUARD = b"\xa5\xa5\xc5\x7f" * 8  # NaNs, so that reading them shows as well
@@ -44,6 +44,8 @@ class Machine:
         self.cycles = 0
         self.profile: Counter[str] = Counter()
         """Counted cycles by kernel."""
+        self.after_call: Callable[[], object] | None = None
+        """Where a board would be back in bytecode, and so open to timers and Ctrl-C."""
         self._samples: dict[tuple[Any, ...], list[int]] = {}
         self._buffers: dict[int, tuple[int, memoryview]] = {}
         self._free = _STACK_TOP
@@ -69,6 +71,8 @@ class Machine:
                 sample[1] = spent
         elif sample:
             self.cycles += sample[1]
+        if self.after_call:
+            self.after_call()
         return result >> 1 if result & 1 else _CONSTANTS[result]
 
     def _sample(self, function: Linked, arguments: tuple[Any, ...]) -> list[int]:

@@ -1,9 +1,12 @@
 """MicroPython's own modules, as far as device code without hardware needs them."""
 
+import json
+import os
 import sys
 import time
 import traceback
 from collections.abc import Callable
+from functools import partial
 from types import ModuleType, SimpleNamespace
 from typing import Any, TextIO
 
@@ -15,8 +18,7 @@ _IDENTITIES = {
 }
 # Anything else is missing on a board, so it is missing here.
 FROM_CPYTHON = frozenset(
-    "array binascii builtins collections errno gc hashlib heapq io json math os random re select "
-    "struct".split()
+    "array binascii builtins collections errno hashlib heapq io math random re struct".split()
 )
 
 
@@ -83,3 +85,25 @@ def time_module() -> ModuleType:
         ticks_diff=lambda new, old: (new - old + half) % _TICKS_PERIOD - half,
         time=lambda: int(time.time()),
     )
+
+
+def gc_module(chip: str) -> ModuleType:
+    """Python objects here take none of a board's heap, so all of it counts as free."""
+    heap = 233_000 if chip == "rp2040" else 488_000
+    return module("gc", collect=lambda: None, mem_alloc=lambda: 0, mem_free=lambda: heap)
+
+
+def json_module() -> ModuleType:
+    # MicroPython writes UTF-8, and would misread an escaped surrogate pair.
+    return module(
+        "json",
+        dump=partial(json.dump, ensure_ascii=False),
+        dumps=partial(json.dumps, ensure_ascii=False),
+        load=json.load,
+        loads=json.loads,
+    )
+
+
+def os_module() -> ModuleType:
+    # A board's rename replaces its target, which os.rename will not do on Windows.
+    return module("os", rename=os.replace, __getattr__=partial(getattr, os))

@@ -53,6 +53,9 @@ class Runtime:
         )
         self.built_in: dict[str, Any] = {
             "micropython": micropython,
+            "gc": standard.gc_module(chip),
+            "json": standard.json_module(),
+            "os": standard.os_module(),
             "sys": standard.sys_module(chip, self.modules),
             "time": standard.time_module(),
             **(modules or {}),

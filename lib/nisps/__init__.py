@@ -1,0 +1,64 @@
+# Neural networks that train on the board. A name is imported when it is first used, because
+# code takes heap.
+
+from . import kernels
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .classifier import Classifier
+    from .clipping import clip_grad_norm
+    from .dataset import Dataset
+    from .mapper import Mapper
+    from .network import MLP
+    from .optimisers import SGD, Adam, RMSProp, optimizer, sgd
+    from .storage import load, save
+    from .trainer import Trainer
+
+__all__ = (
+    "MLP",
+    "SGD",
+    "Adam",
+    "Classifier",
+    "Dataset",
+    "Mapper",
+    "RMSProp",
+    "Trainer",
+    "clip_grad_norm",
+    "kernels",
+    "load",
+    "optimizer",
+    "save",
+    "sgd",
+)
+
+_HOMES = {
+    "Adam": "optimisers",
+    "Classifier": "classifier",
+    "Dataset": "dataset",
+    "MLP": "network",
+    "Mapper": "mapper",
+    "RMSProp": "optimisers",
+    "SGD": "optimisers",
+    "Trainer": "trainer",
+    "clip_grad_norm": "clipping",
+    "load": "storage",
+    "optimizer": "optimisers",
+    "save": "storage",
+    "sgd": "optimisers",
+}
+
+
+def __getattr__(name: str) -> "Any":
+    # MicroPython's `from . import checks` comes here too, and does not recover from an error.
+    if name in ("checks", "lessons"):
+        return _module(name)
+    if name not in _HOMES:
+        raise AttributeError(name)
+    value = globals()[name] = getattr(_module(_HOMES[name]), name)
+    return value
+
+
+def _module(name: str) -> "Any":
+    return __import__("nisps." + name, None, None, ("__name__",))

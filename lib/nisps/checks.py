@@ -1,0 +1,96 @@
+# Kernels check nothing, so every argument passes through here first.
+
+import math
+from array import array
+
+from .kernels.words import INFINITE, bound, copy, single, zeros
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Sequence
+
+LARGEST_SEED = 0x3FFFFFFF
+
+
+def whole(name: str, value: "Any", low: int, high: int) -> int:
+    if not isinstance(value, int) or isinstance(value, bool) or not low <= value <= high:
+        raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+    return value
+
+
+def finite(name: str, value: "Any") -> float:
+    """The value as a float32."""
+    try:
+        rounded = single(value)
+    except (TypeError, OverflowError):
+        raise ValueError(f"{name} must be a number, not {value!r}")
+    if not math.isfinite(rounded):
+        raise ValueError(f"{name} must be finite as a float32, not {value!r}")
+    return rounded
+
+
+def positive(name: str, value: "Any", or_zero: bool = False) -> float:
+    rounded = finite(name, value)
+    if not (or_zero and value == 0) and (rounded <= 0 or not bound(array("f", (rounded,)), 1)):
+        least = "0 or positive" if or_zero else "positive"
+        raise ValueError(f"{name} must be {least} as a float32, not {value!r}")
+    return rounded
+
+
+def is_floats(value: "Any") -> bool:
+    # MicroPython's arrays have no typecode. This allocates, so callers remember the answer.
+    return type(value) is array and repr(value[:0]) == "array('f')"
+
+
+def floats(name: str, value: "Any") -> None:
+    if not is_floats(value):
+        found = repr(value[:0]) if type(value) is array else type(value).__name__
+        raise ValueError(f"{name} must be an array('f'), not {found}")
+
+
+def all_finite(name: str, values: array) -> None:
+    if bound(values, len(values)) >= INFINITE:
+        raise ValueError(f"{name} must be finite as float32s: there is a NaN or an infinity")
+
+
+def reserve(what: str, count: int, typecode: str = "f") -> array:
+    """`count` zero words, or a MemoryError that says how many bytes were wanted."""
+    try:
+        return zeros(typecode, count)
+    except MemoryError:
+        raise MemoryError(f"{what} needs {4 * count} bytes in one piece, and the heap has less")
+
+
+class Intake:
+    """Turns one argument, any sequence of numbers, into an array('f') of the right length.
+    A list, a tuple or the same array('f') as last time costs no allocation."""
+
+    def __init__(self, name: str, length: int) -> None:
+        self._name = name
+        self._length = length
+        self.known = self._own = zeros("f", length)
+
+    def take(self, values: "Any") -> array:
+        try:
+            length = len(values)
+            if length != self._length:
+                raise ValueError(f"{self._name} must have {self._length} values, not {length}")
+            if values is self.known or is_floats(values):
+                self.known = values
+                return values
+            own = self._own
+            for index in range(length):
+                own[index] = values[index]
+        except (TypeError, LookupError, OverflowError):
+            raise ValueError(f"{self._name} must be a sequence of {self._length} numbers")
+        return own
+
+    def detach(self) -> array:
+        """A copy of the array that was last taken."""
+        copy(self._own, 0, self.known, 0, self._length)
+        return self._own
+
+    def take_finite(self, values: "Sequence[float]") -> array:
+        taken = self.take(values)
+        all_finite(self._name, taken)
+        return taken

@@ -1,0 +1,166 @@
+# Named classes on top of a network that is trained by cross-entropy.
+
+from array import array
+
+from . import checks
+from .dataset import Dataset, check_fits
+from .kernels.functions import softmax
+from .kernels.program import BATCH, Layout, Program, View
+from .kernels.words import largest_at, zeros
+from .network import MLP
+from .optimisers import SGD, Optimizer
+from .trainer import Trainer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Sequence
+
+    from .storage import Reader
+
+
+class Classifier:
+    """The first `fit` fixes each input's mean and deviation. Later ones go on from the weights
+    it has, so that more examples refine it."""
+
+    KIND = "classifier"
+
+    def __init__(
+        self,
+        inputs: int,
+        classes: "Sequence[str]",
+        hidden: "Sequence[int]" = (16,),
+        optimizer: Optimizer | None = None,
+        batch_size: int = 8,
+        seed: int = 1,
+        dropout: float = 0.0,
+    ) -> None:
+        self._name_classes(classes)
+        if not isinstance(hidden, (tuple, list)):
+            raise ValueError(f"hidden must list the sizes of the hidden layers, not {hidden!r}")
+        shape = (inputs,) + tuple(hidden) + (len(classes),)
+        net = MLP(shape, ("leaky_relu",) * len(hidden) + ("linear",), seed)
+        rule = SGD(0.1) if optimizer is None else optimizer
+        self._trainer = Trainer(net, rule, batch_size, "cross_entropy", seed=seed, dropout=dropout)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self._classes
+
+    @property
+    def trainer(self) -> Trainer:
+        return self._trainer
+
+    @property
+    def net(self) -> MLP:
+        return self._trainer.net
+
+    @property
+    def metadata(self) -> "dict[str, Any]":
+        return self.net.metadata
+
+    def dataset(self, capacity: int = 128, evict: bool = False) -> Dataset:
+        return Dataset(self.net.shape[0], len(self._classes), capacity, evict)
+
+    def add(self, data: Dataset, x: "Sequence[float]", label: str) -> None:
+        if label not in self._classes:
+            raise ValueError(f"unknown label {label!r}: use one of {', '.join(self._classes)}")
+        data.add(x, [name == label for name in self._classes])
+
+    def fit(self, data: Dataset, epochs: int = 100, **options: "Any") -> float:
+        """As Trainer.fit. With 0 epochs it only fixes the statistics."""
+        unscaled = self._trainer
+        if self.net.input_scaling:
+            return unscaled.fit(data, epochs, **options)
+        unscaled.fit(data, 0, **options)  # refuses bad arguments while nothing has changed
+        checks.whole("epochs", epochs, 0, 0x3FFFFFFF)
+        old = self.net
+        net = MLP(old.shape, old.activations, 1, _statistics(data, unscaled._shape))
+        net.set_weights(old.parameters)
+        net.metadata = old.metadata
+        self._retrain(net, unscaled.optimizer)
+        return self._trainer.fit(data, epochs, **options)
+
+    def warm_start(self, optimizer: Optimizer | None = None) -> None:
+        """Keeps the weights and statistics, and starts the moments and counts afresh."""
+        self._retrain(self.net, self._trainer.optimizer if optimizer is None else optimizer)
+
+    def predict(self, x: "Sequence[float]") -> tuple[str, array]:
+        """The likeliest label, and each class's probability in an array that is reused."""
+        net = self.net
+        if not net.input_scaling:
+            raise ValueError("the classifier has not been fitted")
+        if self._run(self._softmax, net.predict(x), self._chances, 0, 0):
+            raise ValueError("the input is so large that the network overflows float32")
+        return self._answers[largest_at(self._chances, len(self._classes))]
+
+    def accuracy(self, data: Dataset) -> float:
+        check_fits(data, self._trainer._shape)
+        right = 0
+        for index in range(len(data)):
+            x, target = data[index]
+            right += self.predict(x)[0] == self._classes[largest_at(target, len(target))]
+        return right / len(data)
+
+    def _name_classes(self, classes: "Any") -> None:
+        if not isinstance(classes, (tuple, list)) or len(classes) < 2:
+            raise ValueError("classes must list at least two names")
+        if not all(isinstance(name, str) and name for name in classes):
+            raise ValueError("each class must be named by text that is not empty")
+        if len(set(classes)) != len(classes):
+            raise ValueError("the names of the classes must differ")
+        self._classes = tuple(classes)
+        self._chances = zeros("f", len(classes))
+        self._answers = [(name, self._chances) for name in classes]
+        p = Program()
+        logits, chances = View(0, 0, len(classes)), View(1, 0, len(classes))
+        softmax(p, chances, logits, chances)
+        self._softmax, self._run = p.finish()
+
+    def _retrain(self, net: MLP, optimizer: Optimizer) -> None:
+        old = self._trainer
+        self._trainer = Trainer(
+            net, optimizer, old.batch_size, "cross_entropy", seed=old.seed, dropout=old._dropout
+        )
+        old.optimizer._histories.pop(old.key, None)
+
+    def _pack(self) -> "tuple[dict[str, Any], list[array]]":
+        trainer, arrays = self._trainer._pack()
+        return {"classes": self._classes, "trainer": trainer}, arrays
+
+    @staticmethod
+    def _unpack(header: "dict[str, Any]", reader: "Reader") -> "Classifier":
+        trainer = Trainer._unpack(header["trainer"], reader)
+        if len(header["classes"]) != trainer.net.shape[-1]:
+            raise ValueError("the classes do not match the network's outputs")
+        made = Classifier(1, header["classes"], (), batch_size=1)
+        made._trainer = trainer
+        return made
+
+
+def _statistics(data: Dataset, shape: tuple[int, int]) -> tuple[array, array]:
+    """Each input's mean and deviation, by Welford's method. A constant input's span is 1."""
+    inputs = shape[0]
+    sums = Layout(0)
+    mean, variance, before, after = (sums.vector(inputs) for _ in range(4))
+    count = sums.vector()
+    p = Program()
+    p.gather(after, View(1, 0, sum(shape), BATCH).columns(0, inputs), View(2, 0))
+    p.add(count, count, 1)
+    p.sub(before, after, mean)
+    step = p.own.vector(inputs)
+    p.div(step, before, count)
+    p.add(mean, mean, step)
+    p.sub(after, after, mean)
+    p.mul(after, after, before)
+    p.sub(after, after, variance)
+    p.div(after, after, count)
+    p.add(variance, variance, after)
+    p.sqrt(after, variance)
+    code, run = p.finish()
+    values, pick = zeros("f", sums.size), array("i", (0,))
+    for row in range(len(data)):
+        pick[0] = row
+        if run(code, values, data._rows, pick, 0):
+            raise ValueError("the inputs are too large to standardise in float32")
+    deviations = values[after.offset : after.offset + inputs]
+    return values[:inputs], array("f", [deviation or 1 for deviation in deviations])

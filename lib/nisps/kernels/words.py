@@ -1,0 +1,111 @@
+# Buffers as plain 32-bit words: making, copying, scanning and hashing them.
+
+import struct
+from array import array
+
+import micropython
+from micropython import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from viper_types import ptr32
+
+INFINITE = const(255)
+NAN = const(256)
+_LOW_30 = const(0x3FFFFFFF)
+
+
+def zeros(typecode: str, count: int) -> array:
+    # A range has a length, so the array is allocated once and no bytes object doubles the need.
+    made = array(typecode, range(count))
+    clear(made, count)
+    return made
+
+
+def count_at(words: array, index: int) -> int:
+    """A count that never wraps: its low 30 bits, then the rest."""
+    return words[index + 1] << 30 | words[index]
+
+
+def from_bits(bits: int) -> float:
+    """For constants that must not depend on how a port parses decimals."""
+    return struct.unpack("<f", struct.pack("<I", bits))[0]
+
+
+def single(value: float) -> float:
+    """Rounds to float32, so that unix's doubles and the board's singles agree."""
+    return array("f", (value,))[0]
+
+
+def float_at(words: array, index: int) -> float:
+    return struct.unpack_from("<f", words, 4 * index)[0]
+
+
+@micropython.viper
+def clear(buffer: ptr32, count: int) -> int:
+    while count:
+        count -= 1
+        buffer[count] = 0
+    return 0
+
+
+@micropython.viper
+def copy(target: ptr32, to: int, source: ptr32, start: int, count: int) -> int:
+    end = start + count
+    while start < end:
+        target[to] = source[start]
+        to += 1
+        start += 1
+    return 0
+
+
+@micropython.viper
+def bound(buffer: ptr32, count: int) -> int:
+    # The largest exponent field, so that every |value| < 2 ** (result - 126); or NAN.
+    largest = 0
+    while count:
+        count -= 1
+        exponent = buffer[count] >> 23 & 255
+        if exponent >= largest:
+            largest = exponent
+            if exponent == INFINITE and buffer[count] & 0x7FFFFF:
+                return NAN
+    return largest
+
+
+@micropython.viper
+def mix(value: int, key: int) -> int:
+    # A 30-bit hash. Each product is masked, so the word size does not matter.
+    value = (value ^ key) & _LOW_30
+    value = (value ^ value >> 15) * 0x2C1B3C6D & _LOW_30
+    value = (value ^ value >> 13) * 0x297A2D39 & _LOW_30
+    return (value ^ value >> 16) + 0x1E3779B9 & _LOW_30
+
+
+@micropython.viper
+def uniform(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, op: int) -> int:
+    # A loop (see viper_floats.py) that fills a run with numbers in [1, 2). They depend only on
+    # the seed x[a], the counter after it, the stream y[b] and their place in the run.
+    first = int(mix(mix(x[a >> 5] & _LOW_30, 0), y[b >> 5]))
+    second = int(mix(mix(x[(a >> 5) + 1] & _LOW_30, 0), first))
+    d >>= 5
+    b = second
+    while n:
+        b = b + 0x278DDE6D & _LOW_30
+        a = (b ^ b >> 15) * 0x2C1B3C6D & _LOW_30 ^ first
+        a = (a ^ a >> 13) * 0x297A2D39 + second & _LOW_30
+        a = (a ^ a >> 16) * 0x1ED5AD4B & _LOW_30
+        out[d] = a >> 7 | 0x3F800000
+        d += 1
+        n -= 1
+    return 0
+
+
+@micropython.viper
+def largest_at(buffer: ptr32, count: int) -> int:
+    # Floats that are not negative order as their bits do.
+    best = 0
+    for at in range(count):
+        if buffer[at] > buffer[best]:
+            best = at
+    return best

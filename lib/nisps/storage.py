@@ -1,0 +1,131 @@
+# Saving and loading. docs/file-format.md gives the bytes.
+
+import binascii
+import json
+import os
+import struct
+from array import array
+
+from micropython import const
+
+import nisps
+
+from .kernels.words import zeros
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+VERSION = const(1)
+_MAGIC = b"NISP"
+_PREFIX = "<4sIII"  # magic, version, bytes of header, bytes of arrays
+_PREFIX_SIZE = const(16)
+_CHECKSUM_SIZE = const(4)
+_CLASSES = {"network": "MLP", "trainer": "Trainer", "classifier": "Classifier", "mapper": "Mapper"}
+
+
+class Reader:
+    """The arrays of a file whose checksum is right, in the order they were packed."""
+
+    def __init__(self, file: "Any", size: int) -> None:
+        self._file = file
+        self.left = size
+
+    def expect(self, words: int) -> None:
+        """Call it before allocating by a size that the header gave."""
+        if not 0 <= 4 * words <= self.left:
+            raise ValueError("the header promises more numbers than the file has")
+
+    def fill(self, words: array) -> None:
+        self.expect(len(words))
+        self.left -= self._file.readinto(words)
+
+    def floats(self, count: int) -> array:
+        self.expect(count)
+        values = zeros("f", count)
+        self.fill(values)
+        return values
+
+
+def save(path: "Any", thing: "Any") -> None:
+    """Replaces the file whole or not at all, even if the power fails."""
+    if not hasattr(thing, "_pack"):
+        raise ValueError(
+            "save takes a network, an optimiser, a trainer, a classifier or a mapper, "
+            f"not {type(thing).__name__}"
+        )
+    header, arrays = thing._pack()
+    text = _encode({"kind": thing.KIND, "content": header})
+    size = 4 * sum(len(words) for words in arrays)
+    temporary = f"{path}.tmp"
+    try:
+        with open(temporary, "wb") as file:
+            checksum = 0
+            for part in [struct.pack(_PREFIX, _MAGIC, VERSION, len(text), size), text] + arrays:
+                file.write(part)
+                checksum = binascii.crc32(part, checksum)
+            file.write(struct.pack("<I", checksum))
+        os.rename(temporary, str(path))
+    except BaseException:
+        try:
+            os.remove(temporary)
+        except OSError:  # it was never made, or has been renamed already
+            pass
+        raise
+
+
+def load(path: "Any") -> "Any":
+    """Whatever was saved. A damaged or foreign file raises ValueError."""
+    with open(str(path), "rb") as file:
+        try:
+            header_size, size = _verify(file)
+            file.seek(_PREFIX_SIZE)
+            header = json.loads(file.read(header_size).decode())
+            reader = Reader(file, size)
+            thing = _class_of(header["kind"])._unpack(header["content"], reader)
+            if reader.left:
+                raise ValueError("it has more numbers than its header describes")
+            return thing
+        except ValueError as error:
+            raise ValueError(f"cannot load {path}: {error}")
+        except (LookupError, TypeError, AttributeError):
+            raise ValueError(f"cannot load {path}: its header is malformed")
+
+
+def _encode(header: "dict[str, Any]") -> bytes:
+    try:
+        text = json.dumps(header)
+        json.loads(text)  # MicroPython writes anything at all, as its repr
+    except (TypeError, ValueError):
+        raise ValueError("metadata may hold only what JSON can: text, numbers, lists and dicts")
+    return text.encode()
+
+
+def _verify(file: "Any") -> tuple[int, int]:
+    length = file.seek(0, 2)
+    file.seek(0)
+    prefix = file.read(_PREFIX_SIZE)
+    if prefix[:4] != _MAGIC or len(prefix) < _PREFIX_SIZE:
+        raise ValueError("it is not a .nisps file, or its start is damaged")
+    _, version, header_size, size = struct.unpack(_PREFIX, prefix)
+    if version != VERSION:
+        raise ValueError(f"its format is version {version}, and this release reads {VERSION}")
+    left = header_size + size
+    if length != _PREFIX_SIZE + left + _CHECKSUM_SIZE:
+        raise ValueError("it is damaged: its length is wrong")
+    checksum = binascii.crc32(prefix)
+    while left:
+        chunk = file.read(min(left, 512))
+        checksum = binascii.crc32(chunk, checksum)
+        left -= min(left, 512)
+    if struct.pack("<I", checksum) != file.read(_CHECKSUM_SIZE):
+        raise ValueError("it is damaged: its checksum is wrong")
+    return header_size, size
+
+
+def _class_of(kind: str) -> "Any":
+    if kind == "optimizer":
+        from .optimisers import Optimizer
+
+        return Optimizer
+    return getattr(nisps, _CLASSES[kind])
