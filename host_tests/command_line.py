@@ -1,7 +1,6 @@
 """Running the `memlnaut` command in a test."""
 
 from click.testing import CliRunner
-
 from memlnaut_tools.cli import main
 
 

@@ -14,6 +14,7 @@ BOARD = "/board.py"
 LIBRARY_FOLDER = "/lib/nisps"
 FIRMWARE_FOLDER = "/lib/memlnaut"
 FAST_BACKENDS = ("fpu", "rom")
+PREFERENCE = LIB / "nisps" / "kernels" / "preferred.py"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ def library_files(found: Survey, backend: str | None) -> dict[str, DeviceFile]:
     for path in sorted((LIB / "nisps").rglob("*.py")):
         if not unusable & set(re.split(r"[/_.]", path.relative_to(LIB).as_posix())):
             files.update(_compiled(path, LIB, found.arch))
+    if backend:
+        files.update(_compiled(PREFERENCE, LIB, found.arch, f"BACKEND = {backend!r}\n".encode()))
     return files
 
 
@@ -43,10 +46,10 @@ def firmware_files(found: Survey, board: str) -> dict[str, DeviceFile]:
     return files
 
 
-def _compiled(path: Path, root: Path, arch: str) -> dict[str, DeviceFile]:
+def _compiled(path: Path, root: Path, arch: str, instead: bytes = b"") -> dict[str, DeviceFile]:
     name, source = path.relative_to(root).as_posix(), path.read_bytes()
     try:
-        data = compile_source(source.decode(), name, arch)
+        data = compile_source((instead or source).decode(), name, arch)
     except SyntaxError as error:
         raise CommandError(f"{name} does not compile: {' '.join(str(error).split())}") from None
     return {f"/lib/{name.removesuffix('.py')}.mpy": DeviceFile(data, source)}

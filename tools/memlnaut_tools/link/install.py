@@ -85,9 +85,12 @@ def install_library(link: Link, backend: str | None = None) -> Changes:
     found = survey(link)
     found.choose_backend(backend)
     old = _read_manifest(link)
+    if old.backend not in found.backends:  # The same flash, under another MicroPython.
+        old.backend = None
     wanted = library_files(found, old.backend)
     changes = _compare(link, wanted, _inventory(link, wanted), old)
     main = link.call("files.inventory", MAIN).get(MAIN)
+    link.has_instrument |= bool(main) and main[1] in old.files.get(MAIN, ())
     if not changes and not (main and main[1] == _digest(UNFINISHED_MAIN)):
         return changes
     if old.board in board_names():
@@ -98,7 +101,7 @@ def install_library(link: Link, backend: str | None = None) -> Changes:
             if path not in held or not _is_ours(path, held[path][1], ours, old):
                 del ours[path]
         wanted |= ours
-        link.has_instrument = MAIN in ours
+        link.has_instrument |= MAIN in ours
     return _synchronise(link, found, wanted, old, Manifest(1, old.board, old.backend))
 
 

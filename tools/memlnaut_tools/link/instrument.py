@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.link.connection import BoardError, Link, connect
+from memlnaut_tools.formats.examples import numbered
+from memlnaut_tools.link.connection import Link, connect
 
 MODEL_IN_TRANSIT = "/memlnaut-model.part"
 
@@ -42,11 +43,17 @@ class Instrument:
 
     def play(self, model: bytes, slot: str, force: bool) -> dict[str, Any]:
         self.link.write(MODEL_IN_TRANSIT, model)
-        try:
-            return self.ask("install", MODEL_IN_TRANSIT, slot, force)
-        except BoardError:
-            self.link.call("files.remove", MODEL_IN_TRANSIT)
-            raise
+        return self.ask("install", MODEL_IN_TRANSIT, slot, force)
+
+
+def column_names(mapper: Any) -> tuple[list[str], list[str]]:
+    """Those of the examples that it was first trained on, or else x1... and y1...."""
+
+    def names(side: str, letter: str, count: int) -> list[str]:
+        given = mapper.metadata.get(side, [])
+        return list(map(str, given) if len(given) == count else numbered(letter, count))
+
+    return names("inputs", "x", mapper.inputs), names("outputs", "y", mapper.outputs)
 
 
 @contextmanager

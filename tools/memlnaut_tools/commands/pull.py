@@ -1,0 +1,50 @@
+"""memlnaut pull"""
+
+from pathlib import Path
+
+import click
+
+from memlnaut_tools.errors import CommandError
+from memlnaut_tools.formats.files import check_target, write_file
+from memlnaut_tools.formats.likes import likes_csv
+from memlnaut_tools.link.checkpoints import unpack
+from memlnaut_tools.link.instrument import column_names, instrument
+from memlnaut_tools.link.options import force_option, port_option
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--slot", metavar="NAME", help="A saved slot.  [default: what is playing]")
+@port_option
+@force_option
+def pull(file: Path | None, slot: str | None, port: str | None, force: bool) -> None:
+    """Fetch a mapping, or its likes, from the board.
+
+    FILE.nisps gets the whole mapping, and FILE.csv its likes. With no FILE, it lists the slots.
+    There is no soft reset.
+    """
+    if file is None:
+        if slot is not None:
+            raise click.UsageError("Name a FILE, ending in .nisps or .csv, to hold the slot.")
+        with instrument(port) as board:
+            click.echo("\n".join(board.ask("slots")) or "The board has no saved slots.")
+        return
+    suffix = file.suffix.lower()
+    if suffix not in (".nisps", ".csv"):
+        raise CommandError(
+            f"{file} must end in .nisps for the mapping, or .csv for its likes. "
+            "`memlnaut convert` makes other formats from a .nisps file."
+        )
+    check_target(file, force)
+    with instrument(port) as board:
+        data = board.live_mapping() if slot is None else board.slot(slot)
+    source = "the mapping that is playing" if slot is None else f"slot {slot!r}"
+    if suffix == ".csv":
+        mapper = unpack(data)
+        if mapper.KIND != "mapper" or not mapper.like_count:
+            raise CommandError(f"There are no likes in {source}.")
+        positions, outputs = zip(*mapper.likes(), strict=True)
+        data = likes_csv(positions, outputs, *column_names(mapper))
+        source = f"{mapper.like_count} likes from {source}"
+    write_file(file, data, force)
+    click.echo(f"Wrote {source} to {file}.")

@@ -1,0 +1,71 @@
+"""memlnaut push"""
+
+from pathlib import Path
+
+import click
+
+from memlnaut_tools.errors import CommandError
+from memlnaut_tools.formats.likes import read_likes
+from memlnaut_tools.formats.models import nisps_bytes, read_model
+from memlnaut_tools.link.checkpoints import unpack
+from memlnaut_tools.link.instrument import Instrument, column_names, instrument
+from memlnaut_tools.link.options import force_option, port_option
+from memlnaut_tools.training.scaling import for_playing
+
+LIKES_SUFFIXES = (".csv", ".tsv", ".txt")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--slot", metavar="NAME", help="The slot to keep it in.  [default: FILE's name]")
+@port_option
+@force_option
+def push(file: Path, slot: str | None, port: str | None, force: bool) -> None:
+    """Send a model, or a CSV of likes, to the board, and play it.
+
+    FILE is a .nisps file, a C++ firmware or FluCoMa model, or likes as `pull` writes them. The
+    mapping that was playing is kept. There is no soft reset.
+    """
+    slot = file.stem if slot is None else slot
+    model = None if file.suffix.lower() in LIKES_SUFFIXES else _playable(file)
+    with instrument(port) as board:
+        board.check_slot(slot, force)
+        info = board.play(model or _with_likes(board, file), slot, force)
+    if info["rescued"]:
+        click.echo(f"The unsaved mapping that was playing is now slot {info['rescued']!r}.")
+    click.echo(
+        f"Playing slot {slot!r}: {info['inputs']} inputs, {info['outputs']} outputs, "
+        f"{info['likes']} likes."
+    )
+
+
+def _playable(file: Path) -> bytes:
+    model = read_model(file)
+    if model.KIND == "classifier":
+        raise CommandError(
+            f"{file} is a classifier, and the instrument plays only mappings. To use it in your "
+            "own code, copy it with `mpremote cp` and open it with nisps.load."
+        )
+    if model.KIND == "optimizer":
+        raise CommandError(f"{file} is an optimiser's state, with no network to play.")
+    if model.KIND == "trainer":  # Its buffers would only take up the board's memory.
+        model = model.net
+    return nisps_bytes(for_playing(model) if model.KIND == "network" else model)
+
+
+def _with_likes(board: Instrument, file: Path) -> bytes:
+    """The mapping that is playing, with the file's likes in place of its own."""
+    mapper = unpack(board.live_mapping())
+    input_names, output_names = column_names(mapper)
+    likes = read_likes(file, mapper.inputs, mapper.outputs, input_names + output_names)
+    if len(likes) > mapper.capacity:
+        raise CommandError(
+            f"{file} has {len(likes)} likes, and this mapping holds {mapper.capacity}. "
+            "For more examples than that, use `memlnaut train` and push the model."
+        )
+    mapper.forget()
+    for position, output in zip(likes.inputs.tolist(), likes.outputs.tolist(), strict=True):
+        mapper.add_like(position, output)
+    if replaced := len(likes) - mapper.like_count:
+        click.echo(f"{replaced} of the {len(likes)} likes gave way to a later one close by.")
+    return nisps_bytes(mapper)

@@ -1,0 +1,159 @@
+"""memlnaut train"""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+
+from memlnaut_tools.errors import CommandError
+from memlnaut_tools.formats.examples import read_examples
+from memlnaut_tools.formats.files import check_target, write_file
+from memlnaut_tools.formats.models import nisps_bytes
+from memlnaut_tools.link.connection import connect
+from memlnaut_tools.link.install import install_library
+from memlnaut_tools.link.options import backend_option, force_option, port_option
+from memlnaut_tools.link.terminal import deferred_interrupt
+from memlnaut_tools.training import session
+from memlnaut_tools.training.recipe import RATES, new_job, resumed_job
+from memlnaut_tools.training.report import describe, report, weights_digest
+
+FILE = click.Path(path_type=Path)
+ACTIVATIONS = "leaky_relu relu sigmoid tanh hard_sigmoid hard_swish hard_tanh linear".split()
+LARGEST_COUNT = 0x3FFFFFFF  # a small int on the board
+INTERRUPTED = 130
+
+
+def _sizes(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, ...] | None:
+    if text is None:
+        return None
+    sizes = text.replace(",", " ").split()
+    if sizes == ["0"]:
+        return ()
+    if not sizes or not all(size.isdecimal() and len(size) < 7 and int(size) for size in sizes):
+        raise click.BadParameter(f"{text!r} is not a list of layer sizes such as 16,16, or 0.")
+    return tuple(map(int, sizes))
+
+
+def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a finite number.")
+    return value
+
+
+@click.command()
+@click.argument("data", type=FILE)
+@click.argument("targets", type=FILE, required=False)
+@click.option("--inputs", metavar="N|NAMES", help="How many columns are inputs, or which: x,y.")
+@click.option("--outputs", metavar="N|NAMES", help="The columns to predict.  [default: the rest]")
+@click.option("--label", metavar="COLUMN", help="Train a classifier on this column's classes.")
+@click.option("--out", type=FILE, metavar="MODEL", required=True, help="The .nisps file to write.")
+@click.option(
+    "--hidden",
+    metavar="SIZES",
+    callback=_sizes,
+    help="Hidden layers, or 0 for none.  [default: 16,16; a classifier 16]",
+)
+@click.option(
+    "--activation",
+    type=click.Choice(ACTIVATIONS, case_sensitive=False),
+    metavar="NAME",
+    help="Of the hidden layers, such as relu, sigmoid or tanh.  [default: leaky_relu]",
+)
+@click.option(
+    "--optimizer",
+    type=click.Choice(list(RATES), case_sensitive=False),
+    help="[default: adam; a classifier sgd]",
+)
+@click.option(
+    "--rate",
+    type=click.FloatRange(0, min_open=True),
+    callback=_finite,
+    help=f"Learning rate.  [default: {', '.join(f'{k} {v}' for k, v in RATES.items())}]",
+)
+@click.option("--batch-size", type=click.IntRange(1, 4096), help="Examples a step.  [default: 8]")
+@click.option(
+    "--epochs",
+    type=click.IntRange(1, LARGEST_COUNT),
+    help="In all, when resuming too.  [default: enough for about 6,000 steps]",
+)
+@click.option(
+    "--validation",
+    type=click.FloatRange(0, 1, max_open=True),
+    callback=_finite,
+    metavar="SHARE",
+    help="Hold out this share of the examples, such as 0.2, to judge each epoch.",
+)
+@click.option(
+    "--patience",
+    type=click.IntRange(0, LARGEST_COUNT),
+    help="Stop after so many epochs with no improvement; 0 never does.  "
+    "[default: with --validation, a quarter of the default epochs]",
+)
+@click.option(
+    "--min-error",
+    type=click.FloatRange(0),
+    callback=_finite,
+    help="Stop once the loss, on columns scaled to 0..1, is under this.  [default: 1e-6]",
+)
+@click.option("--seed", type=click.IntRange(0, LARGEST_COUNT), help="[default: 1]")
+@click.option(
+    "--resume",
+    is_flag=False,
+    flag_value="",
+    metavar="[MODEL]",
+    help="Go on training this model. With no name, the one at --out, in place.",
+)
+@port_option
+@backend_option
+@force_option
+def train(
+    data: Path,
+    targets: Path | None,
+    inputs: str | None,
+    outputs: str | None,
+    label: str | None,
+    out: Path,
+    resume: str | None,
+    port: str | None,
+    backend: str | None,
+    force: bool,
+    **settings: Any,
+) -> None:
+    """Train a network on the board, from a file of examples.
+
+    DATA is a CSV file, or a FluCoMa DataSet of inputs with its outputs or labels in TARGETS.
+    Ctrl-C stops, and keeps the best model so far. It saves any unsaved likes, soft-resets the
+    board for its memory, and leaves it playing.
+    """
+    checkpoint = None if resume is None else Path(resume or out)
+    force = force or _same_file(checkpoint, out)
+    if _same_file(data, out) or _same_file(targets, out):
+        raise CommandError(f"--out {out} is the file of examples: give the model its own name.")
+    check_target(out, force)
+    examples = read_examples(data, targets, inputs=inputs, outputs=outputs, label=label)
+    given = {name: value for name, value in settings.items() if value is not None}
+    job = resumed_job(examples, given, checkpoint) if checkpoint else new_job(examples, given)
+
+    with connect(port, soft_reset=True) as link:
+        changes = install_library(link, backend)
+        for note in changes.notes():
+            click.echo(note)
+        if changes.copy:
+            click.echo(f"Brought the board's code up to date: {len(changes.copy)} files.")
+        kernels = session.send(link, job, backend)
+        with deferred_interrupt() as stop:
+            click.echo(describe(job, link.port, kernels))
+            outcome = session.train(link, job, stop)
+            write_file(out, nisps_bytes(outcome.model), force)
+        report(job, outcome)
+        click.echo(f"Wrote {out} (weights {weights_digest(outcome.model)}).")
+    if outcome.ending == "interrupted":
+        raise click.exceptions.Exit(INTERRUPTED)
+
+
+def _same_file(one: Path | None, other: Path) -> bool:
+    try:
+        return one is not None and one.samefile(other)
+    except OSError:
+        return False

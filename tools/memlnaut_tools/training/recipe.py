@@ -1,0 +1,199 @@
+"""The settings of a training run, and the untrained model that they make from some examples."""
+
+import hashlib
+import math
+import random
+from dataclasses import asdict, dataclass, fields, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from memlnaut_tools.errors import CommandError
+from memlnaut_tools.formats.examples import Examples
+from memlnaut_tools.formats.models import read_model
+from memlnaut_tools.shim import library
+from memlnaut_tools.training.scaling import column_scaling, stretched_columns
+
+RATES = {"sgd": 0.1, "rmsprop": 0.002, "adam": 0.005}
+MOMENTS = {"sgd": 0, "rmsprop": 1, "adam": 2}
+DEFAULT_STEPS = 6000
+FEWEST_EPOCHS, MOST_EPOCHS = 10, 2000
+RECORD = "training"  # the key in a model's metadata
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Each field is the option of that name."""
+
+    hidden: tuple[int, ...]
+    activation: str
+    optimizer: str
+    rate: float
+    batch_size: int
+    validation: float
+    seed: int
+    patience: int
+    min_error: float
+    epochs: int
+
+
+@dataclass(frozen=True)
+class Job:
+    examples: Examples
+    recipe: Recipe
+    resumed: Any = None  # the model to go on from
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        outputs = len(self.examples.classes or self.examples.output_names)
+        return (len(self.examples.input_names), *self.recipe.hidden, outputs)
+
+    @property
+    def model_bytes(self) -> int:
+        """About what the network and its trainer take on a board."""
+        count = sum((fan_in + 1) * nodes for fan_in, nodes in pairwise(self.shape))
+        work = 3 * self.recipe.batch_size * sum(self.shape)
+        return 4 * (count * (2 + MOMENTS[self.recipe.optimizer]) + work)
+
+    def split(self) -> list[np.ndarray]:
+        """The numbers of the rows to learn from, then of any that are held out."""
+        share, count = self.recipe.validation, len(self.examples)
+        if not share:
+            return [np.arange(count)]
+        draw = random.Random(self.recipe.seed).random  # the same in every version of Python
+        groups: dict[str, list[int]] = {}
+        for row in sorted(range(count), key=lambda _: draw()):
+            groups.setdefault(
+                self.examples.labels[row] if self.examples.labels else "", []
+            ).append(row)
+        held = np.zeros(count, bool)
+        for rows in groups.values():  # Each class gives its share, and keeps an example.
+            held[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+        if not held.any():
+            raise CommandError(
+                f"--validation {share:g} of {count} examples holds none out: raise it or drop it."
+            )
+        return [np.flatnonzero(~held), np.flatnonzero(held)]
+
+    def rows(self) -> np.ndarray:
+        """Inputs and targets side by side, as the board stores them."""
+        examples = self.examples
+        targets = examples.outputs
+        if examples.labels:
+            targets = np.array(examples.labels, object)[:, None] == np.array(
+                examples.classes, object
+            )
+        return np.hstack([examples.inputs, targets]).astype("<f4")
+
+    def model(self) -> Any:
+        """A trainer or a classifier, ready to be sent."""
+        try:
+            return self.resumed or self._fresh_model()
+        except ValueError as error:
+            raise CommandError(f"Cannot build the network: {error}.") from None
+
+    def _fresh_model(self) -> Any:
+        nisps, recipe, examples = library(), self.recipe, self.examples
+        rule = nisps.optimizer(recipe.optimizer, recipe.rate)
+        if examples.labels:
+            return nisps.Classifier(
+                self.shape[0],
+                examples.classes,
+                recipe.hidden,
+                rule,
+                recipe.batch_size,
+                recipe.seed,
+            )
+        # A linear output can reach both ends of a column's range, which a sigmoid cannot.
+        activations = (recipe.activation,) * len(recipe.hidden) + ("linear",)
+        scalings = column_scaling(examples.inputs), column_scaling(examples.outputs)
+        net = nisps.MLP(self.shape, activations, recipe.seed, *scalings)
+        return nisps.Trainer(net, rule, recipe.batch_size, seed=recipe.seed)
+
+    def metadata(self, epochs_run: int) -> dict[str, Any]:
+        examples = self.examples
+        record = {
+            "version": 1,
+            "recipe": asdict(self.recipe),
+            "epochs_run": epochs_run,
+            "examples": _fingerprint(examples),
+        }
+        metadata: dict[str, Any] = {
+            "inputs": list(examples.input_names),
+            "outputs": list(examples.classes or examples.output_names),
+            RECORD: record,
+        }
+        stretched = [stretched_columns(examples.inputs), stretched_columns(examples.outputs)]
+        if any(stretched) and not examples.labels:
+            metadata["stretched"] = stretched
+        return metadata
+
+
+def new_job(examples: Examples, given: dict[str, Any]) -> Job:
+    """`given` has the options that the user typed."""
+    if examples.labels and len(examples.classes) < 2:
+        raise CommandError(
+            f"Every example is labelled {examples.classes[0]!r}: a classifier needs two classes."
+        )
+    if examples.labels and given.get("activation", "leaky_relu") != "leaky_relu":
+        raise CommandError("--activation is for regression: a classifier uses leaky_relu.")
+    optimizer = given.get("optimizer", "sgd" if examples.labels else "adam")
+    batch_size, validation = given.get("batch_size", 8), given.get("validation", 0.0)
+    epochs = _default_epochs(len(examples), batch_size, validation)
+    defaults = Recipe(
+        hidden=(16,) if examples.labels else (16, 16),
+        activation="leaky_relu",
+        optimizer=optimizer,
+        rate=RATES[optimizer],
+        batch_size=batch_size,
+        validation=validation,
+        seed=1,
+        patience=max(5, epochs // 4) if validation else 0,
+        min_error=1e-6,
+        epochs=epochs,
+    )
+    return Job(examples, replace(defaults, **given))
+
+
+def resumed_job(examples: Examples, given: dict[str, Any], path: Path) -> Job:
+    model = read_model(path)
+    try:
+        record = model.net.metadata[RECORD]
+        stored = {field.name: record["recipe"][field.name] for field in fields(Recipe)}
+        recipe = replace(Recipe(**stored), hidden=tuple(stored["hidden"]))
+        epochs_run, fingerprint = int(record["epochs_run"]), record["examples"]
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise CommandError(f"Cannot resume {path}: `memlnaut train` did not write it.") from None
+    if fingerprint != _fingerprint(examples):
+        raise CommandError(
+            f"Cannot resume {path}: it was trained on other examples or columns. "
+            "Leave out --resume to train afresh."
+        )
+    for name in given.keys() - {"epochs", "patience", "min_error"}:
+        if given[name] != (was := getattr(recipe, name)):
+            shown = ",".join(map(str, was)) if name == "hidden" else was
+            raise CommandError(
+                f"Cannot resume {path}: it was trained with --{name.replace('_', '-')} {shown}."
+            )
+    if given.get("epochs", math.inf) <= epochs_run:
+        raise CommandError(
+            f"{path} has had {epochs_run} epochs already. --epochs counts from the start of "
+            "training, so give a larger number."
+        )
+    if epochs_run >= recipe.epochs:
+        more = _default_epochs(len(examples), recipe.batch_size, recipe.validation)
+        recipe = replace(recipe, epochs=epochs_run + more)
+    return Job(examples, replace(recipe, **given), model)
+
+
+def _default_epochs(count: int, batch_size: int, validation: float) -> int:
+    steps_an_epoch = math.ceil(count * (1 - validation) / batch_size)
+    return min(max(DEFAULT_STEPS // steps_an_epoch, FEWEST_EPOCHS), MOST_EPOCHS)
+
+
+def _fingerprint(examples: Examples) -> str:
+    described = ascii((examples.inputs.shape, examples.outputs.shape, examples.labels)).encode()
+    values = np.hstack([examples.inputs, examples.outputs]).astype("<f4").tobytes()
+    return hashlib.sha256(described + values).hexdigest()[:16]
