@@ -1,0 +1,133 @@
+# Chooses the examples of each learning step, and judges whether the lesson is over.
+#
+# A batch is one goal (a recent like or dislike), then likes in turn, then anchors: random
+# positions, far from the goals, where the mapping should stay as it was before the gesture.
+
+import micropython
+from micropython import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from viper_types import object, ptr32
+
+LESSON = const(1800)  # steps at most: 9 s
+WARM_UP = const(32)
+LAST_PACE = const(36)  # the rate falls from LESSON + LAST_PACE to this
+WEIGHT_OF_LIKE = const(1024)
+ERROR_SCALE = const(100_000_000)  # a row's mean squared error is an int in these units
+LEARNT = const(1225)  # 0.0035 an output, which is under half a MIDI step
+_FADE = const(1024)  # steps over which the anchors let go, so that the likes can be met exactly
+_LAST_GRIP = const(32)
+_FREE = const(819 * 819)  # no anchor holds within 0.2 of a goal, as points.gap measures
+_RAMP_BITS = const(13)  # and it holds fully from 0.4: _FREE + (256 << 13) is 1664 squared
+
+# The first words of the learner's work.
+STEP = const(0)
+CALM = const(1)  # how many likes in a row were found learnt
+GRIP = const(2)  # the weight of an anchor at the start
+LOSS = const(3)
+PACE = const(4)  # warm-up times annealing
+KNOB = const(5)
+RANDOM = const(6)
+_NEXT_LIKE = const(7)
+_GOAL = const(8)  # the one in this batch
+_LIKES = const(9)  # how many are in this batch
+# Sizes, then offsets within the work.
+INPUTS = const(10)
+OUTPUTS = const(11)
+ROWS = const(12)
+ANCHORS = const(13)
+SPOTS = const(14)
+TARGETS = const(15)
+WEIGHTS = const(16)
+ERRORS = const(17)
+GOAL_SPOTS = const(18)
+GOAL_TARGETS = const(19)
+# A word for each goal.
+GOALS = const(4)
+GOAL_WEIGHT = const(20)  # 0 if there is none
+GOAL_TOLERANCE = const(24)
+GOAL_ERROR = const(28)
+GOAL_AGE = const(32)  # in steps, when this lesson began
+HEADER = const(36)
+
+
+@micropython.viper
+def choose(work: object, pages: ptr32, first: int, count: int, table: ptr32, spots: ptr32) -> int:
+    # The rows of the `count` likes are listed from pages[first].
+    w = ptr32(work)
+    inputs = w[INPUTS]
+    outputs = w[OUTPUTS]
+    goal = w[_GOAL]
+    for _ in range(GOALS):
+        goal = goal + 1 & GOALS - 1
+        if w[GOAL_WEIGHT + goal]:
+            break
+    w[_GOAL] = goal
+    w[_LIKES] = 0
+    for row in range(w[ROWS] - w[ANCHORS]):
+        from_spots = w
+        from_targets = w
+        spot = w[GOAL_SPOTS] + goal * inputs
+        target = w[GOAL_TARGETS] + goal * outputs
+        weight = 0 if row else w[GOAL_WEIGHT + goal]
+        if row and row <= count:
+            index = w[_NEXT_LIKE] if w[_NEXT_LIKE] < count else 0
+            w[_NEXT_LIKE] = index + 1
+            w[_LIKES] = row
+            from_spots = spots
+            from_targets = table
+            spot = pages[first + index] * inputs
+            target = pages[first + index] * (inputs + outputs) + inputs
+            weight = WEIGHT_OF_LIKE
+        w[w[WEIGHTS] + row] = weight
+        to = w[SPOTS] + row * inputs
+        for index in range(inputs):
+            w[to + index] = from_spots[spot + index]
+        to = w[TARGETS] + row * outputs
+        for index in range(outputs):
+            w[to + index] = from_targets[target + index]
+    step = w[STEP]
+    w[PACE] = (step + 1 if step < WARM_UP else WARM_UP) * (LESSON + LAST_PACE - step)
+    return 0
+
+
+@micropython.viper
+def drop_anchors(work: object, gap: object) -> int:
+    w = ptr32(work)
+    inputs = w[INPUTS]
+    left = _FADE - w[STEP]
+    grip = w[GRIP] * (left if left > _LAST_GRIP else _LAST_GRIP) >> 10
+    for row in range(w[ROWS] - w[ANCHORS], w[ROWS]):
+        spot = w[SPOTS] + row * inputs
+        for axis in range(inputs):
+            w[RANDOM] = w[RANDOM] * 0x2C1B3C6D + 12345 & 0x3FFFFFFF
+            w[spot + axis] = w[RANDOM] >> 14
+        hold = 256
+        for goal in range(GOALS):
+            if w[GOAL_WEIGHT + goal]:
+                away = int(gap(work, spot, work, w[GOAL_SPOTS] + goal * inputs, inputs))
+                away = away - _FREE >> _RAMP_BITS
+                if away < hold:
+                    hold = away if away > 0 else 0
+        w[w[WEIGHTS] + row] = grip * hold >> 8
+    return 0
+
+
+@micropython.viper
+def judge(w: ptr32, count: int) -> int:
+    # Counts the step, given the errors before its update. Nonzero if the lesson is over.
+    errors = w[ERRORS]
+    w[GOAL_ERROR + w[_GOAL]] = w[errors]
+    total = 0
+    for row in range(1, w[_LIKES] + 1):
+        total += w[errors + row] >> 3
+        w[CALM] = w[CALM] + 1 if w[errors + row] < LEARNT else 0
+    w[LOSS] = total // w[_LIKES] << 3 if total else 0
+    if w[STEP] >= LESSON:
+        return 1
+    w[STEP] += 1
+    for goal in range(GOALS):
+        if w[GOAL_WEIGHT + goal] and w[GOAL_ERROR + goal] >= w[GOAL_TOLERANCE + goal]:
+            return 0
+    return 1 if w[CALM] >= count else 0

@@ -1,0 +1,131 @@
+# The mapping itself: a network that plays over 0..1, and the ways of shaking it up.
+
+import math
+from array import array
+
+from micropython import const
+
+from ..kernels.passes import Passes, layer_views
+from ..kernels.program import Program, View
+from ..kernels.words import copy, single, zeros
+from ..network import MLP
+
+_GAIN = const(4)  # the network sees (x - 0.5) * 4, which it learns far sooner than 0..1
+_SQUASHING = ("sigmoid", "hard_sigmoid")
+_CPP_PADDING = 11 / 10
+_DRAWS = const(1)
+_KINK_STREAM = const(1000)
+
+
+class Field:
+    """`net` has its first layer in centred units. Any inputs past `inputs` are padding."""
+
+    def __init__(self, net: MLP, inputs: int, seed: int) -> None:
+        self.net = net
+        self.inputs = inputs
+        self.outputs = net.shape[-1]
+        self.weights = net.parameters
+        self.size = len(self.weights)
+        # A lesson's gradients, or a random network: a mapper never needs both at once.
+        self.scratch = zeros("f", self.size)
+        self.key = array("i", (seed, 0))
+        p = Program()
+        self.forward(p, 0, View(1, 0, inputs), View(2, 0, self.outputs))
+        self._evaluate, self._run = p.finish()
+        self._draw = self._drawing().finish()[0]
+        # Each pair's squares add up to about 1 over a draw, so that the weights keep their size.
+        self._nudge = self._blending(63 / 64, 11 / 64)
+        self._drift = self._blending(1 - 1 / 1024, 1 / 256)
+
+    def evaluate(self, position: array, out: array) -> bool:
+        """False, with nonsense in `out`, if the network overflows."""
+        return not self._run(self._evaluate, self.weights, position, out, 0)
+
+    def draw(self) -> None:
+        """Puts a new random network in `scratch`."""
+        self.key[_DRAWS] = self.key[_DRAWS] + 1 & 0x3FFFFFFF
+        self._run(self._draw, self.scratch, self.key, 0, 0)
+
+    def randomise(self) -> None:
+        self.draw()
+        copy(self.weights, 0, self.scratch, 0, self.size)
+
+    def nudge(self) -> None:
+        self.draw()
+        self._run(self._nudge, self.weights, self.scratch, 0, 0)
+
+    def drift(self) -> None:
+        """One tick's movement towards the network last drawn."""
+        self._run(self._drift, self.weights, self.scratch, 0, 0)
+
+    def forward(self, p: Program, bank: int, x: View, out: View | None = None) -> Passes:
+        """Adds the mapping of each row of `x` to `p`. The outputs end up within 0..1."""
+        net = self.net
+        passes = Passes(p, net.shape, net.activations, bank, self._centred(p, x), out)
+        if net.activations[-1] not in _SQUASHING:
+            p.clamp(passes.outputs, passes.outputs, 0, 1)
+        return passes
+
+    def _centred(self, p: Program, x: View) -> View:
+        seen = p.work.matrix(x.rows, self.net.shape[0])
+        live, unused = seen.columns(0, self.inputs), seen.cols - self.inputs
+        p.sub(live, x, 0.5)
+        p.mul(live, live, _GAIN)
+        if unused:
+            p.div(seen.columns(self.inputs, unused), _CPP_PADDING, unused)
+        return seen
+
+    def _drawing(self) -> Program:
+        p, key = Program(), View(1, 0)
+        layers = layer_views(self.net.shape, 0)
+        squashed = self.net.activations[-1] in _SQUASHING
+        for index, (weights, biases) in enumerate(layers):
+            if index == len(layers) - 1:
+                reach = 3.5 if squashed else 0.625
+            else:
+                reach = 2 if index else 1.75
+            fan_in = weights.cols if index else max(3, self.inputs)
+            p.uniform(weights, key, index)
+            p.sub(weights, weights, 0.5)
+            p.mul(weights, weights, 2 * reach / single(math.sqrt(fan_in)))
+            p.copy(biases, 0)
+        p.copy(layers[-1][1], 0 if squashed else 0.5)
+        # Each first-layer node bends at a random point of the input range.
+        weights, biases = layers[0]
+        bends = p.work.matrix(weights.rows, self.inputs)
+        p.uniform(bends, key, _KINK_STREAM)
+        terms = self._centred(p, bends)
+        p.mul(terms, terms, weights)
+        p.sub(_column(biases), _column(biases), terms)
+        return p
+
+    def _blending(self, keep: float, mix: float) -> array:
+        p = Program()
+        moving = self.size - self.outputs  # the output biases stay
+        weights, drawn = View(0, 0, moving), View(1, 0, moving)
+        # Scaled so that it needs no room for a product.
+        p.mul(weights, weights, keep / mix)
+        p.add(weights, weights, drawn)
+        p.mul(weights, weights, mix)
+        return p.finish()[0]
+
+
+def _column(row: View) -> View:
+    return View(row.bank, row.offset, 1, row.cols)
+
+
+def recentred(net: MLP, weights: array, inputs: int, inward: bool) -> MLP:
+    """A copy of `net` with these weights, and its first layer into centred units or back out."""
+    made = MLP(net.shape, net.activations, 1, net.input_scaling, net.output_scaling)
+    made.set_weights(weights)
+    p = Program()
+    first, biases = layer_views(net.shape, 0)[0]
+    live, shift = first.columns(0, inputs), p.work.matrix(first.rows, 1)
+    p.add(shift, shift, live)
+    p.mul(shift, shift, 0.5 if inward else -0.5 * _GAIN)
+    p.add(_column(biases), _column(biases), shift)
+    p.mul(live, live, 1 / _GAIN if inward else _GAIN)
+    code, run = p.finish()
+    if run(code, made.parameters, 0, 0, 0):
+        raise ValueError("the network's weights are so large that they overflow float32")
+    return made

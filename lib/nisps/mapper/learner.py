@@ -1,0 +1,208 @@
+# Lessons: each gesture starts one, and it goes on a step at a time until nothing is left to learn.
+
+from array import array
+
+from micropython import const
+
+from ..history import History
+from ..kernels import update as u
+from ..kernels.program import Layout, Program, View
+from ..kernels.words import copy, mix, zeros
+from ..optimisers import Optimizer
+from . import batch as b
+from . import pacing
+from .field import Field
+from .memory import COUNT, ROWS, STRAYED, UNLEARNT, Memory
+from .points import FULL, NEAR, Point, gap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Share = tuple[str, History, Any, Any]  # a key, its history, and its weights and gradients
+
+_WEIGHTS = const(0)
+_GRADIENTS = const(1)
+_WORK = const(2)
+_BEFORE = const(3)
+
+_WEIGHT_OF_DISLIKE = const(512)
+_GRIP_AROUND_LIKE = const(1024)
+_GRIP_AROUND_DISLIKE = const(2048)
+_LOOSE_GRIP = const(64)  # for when likes are unlearnt all over the field
+_GOAL_LIFE = const(400)  # steps after which a goal gives way to the next gesture
+
+
+class Learner:
+    def __init__(
+        self, field: Field, memory: Memory, optimizer: Optimizer, batch_size: int
+    ) -> None:
+        self.optimizer = optimizer
+        self.batch_size = batch_size
+        self._field = field
+        self._memory = memory
+        self._before = zeros("f", field.size)
+        self._build(batch_size)
+        self.work[b.RANDOM] = mix(field.key[0], 1)
+        self._stage = 0
+        self._shares: list[Share] = []
+        self.spread(pacing.whole(self.code), 1, False)
+
+    def spread(self, cuts: list[int], shares: int, apart: bool) -> None:
+        """Runs the program in parts between `cuts`, and the update in so many `shares`: each in
+        a tick of its own if `apart`."""
+        old = self._shares
+        new = old if len(old) == shares else self._enrol(shares)
+        self._stage = 0
+        self._cuts, self._shares, self._apart = cuts, new, apart
+        if new is not old:
+            for key, _, _, _ in old:
+                self.optimizer._histories.pop(key, None)
+
+    def learn_like(self, position: Point, output: Point) -> None:
+        crowded = self._aim(position, output.values, 0, b.WEIGHT_OF_LIKE, b.LEARNT)
+        self._begin(_LOOSE_GRIP if crowded else _GRIP_AROUND_LIKE)
+
+    def learn_dislike(self, position: Point, source: array, at: int, tolerance: int) -> None:
+        """The target is at source[at]."""
+        self._aim(position, source, at, _WEIGHT_OF_DISLIKE, max(tolerance, b.LEARNT))
+        self._begin(_GRIP_AROUND_DISLIKE)
+
+    def drop_goals(self) -> None:
+        for goal in range(b.GOALS):
+            self.work[b.GOAL_WEIGHT + goal] = 0
+
+    def resume(self) -> None:
+        """Starts an unfinished lesson again, from the likes alone."""
+        if self._memory.pages[UNLEARNT]:
+            self._begin(_LOOSE_GRIP)
+
+    def interrupt(self) -> None:
+        """Gives up a step that is half done, whose weights or scratch are about to change."""
+        self._stage = 0
+
+    def advance(self) -> None:
+        """One step, or one part of it. An interrupt abandons the step."""
+        stage, self._stage = self._stage, 0
+        parts = len(self._cuts) - 1
+        while stage < parts + len(self._shares):
+            if stage >= parts:
+                self._update(self._shares[stage - parts])
+            elif self._measure(stage, parts):
+                self._memory.pages[UNLEARNT] = 0
+                return
+            stage += 1
+            if self._apart:
+                self._stage = stage % (parts + len(self._shares))
+                return
+
+    def _measure(self, stage: int, parts: int) -> int:
+        """Nonzero if the lesson is over, or cannot go on because the network overflows."""
+        field, memory, work = self._field, self._memory, self.work
+        count = memory.pages[COUNT]
+        if not stage:
+            b.choose(work, memory.pages, ROWS, count, memory.table, memory.spots)
+            b.drop_anchors(work, gap)
+        start, end = self._cuts[stage], self._cuts[stage + 1]
+        if pacing.run_part(
+            self._run, self.code, start, end, field.weights, field.scratch, work, self._before
+        ):
+            return 1
+        return stage == parts - 1 and b.judge(work, count)
+
+    def _update(self, share: "Share") -> None:
+        optimizer, (_, history, weights, gradients) = self.optimizer, share
+        optimizer._set_rate(None)
+        self._run(self._scale_rate, optimizer._settings, 0, self.work, 0)
+        optimizer._apply(history, weights, gradients, self.work, self.work, 0)
+
+    def _aim(self, position: Point, source: array, at: int, weight: int, tolerance: int) -> bool:
+        """Adds a goal. True if gestures came so fast that a recent one had to make room."""
+        work, inputs, outputs = self.work, position.size, self._field.outputs
+        under_way = self._memory.pages[UNLEARNT]
+        slot = 0
+        for goal in range(b.GOALS):
+            age = work[b.GOAL_AGE + goal] + work[b.STEP]
+            spot = work[b.GOAL_SPOTS] + goal * inputs
+            alive = under_way and work[b.GOAL_WEIGHT + goal] and age < _GOAL_LIFE
+            if not alive or gap(work, spot, position.levels, 0, inputs) < NEAR:
+                work[b.GOAL_WEIGHT + goal] = 0
+                age = _GOAL_LIFE
+            work[b.GOAL_AGE + goal] = age
+            if age > work[b.GOAL_AGE + slot]:
+                slot = goal
+        crowded = work[b.GOAL_WEIGHT + slot] > 0
+        work[b.GOAL_WEIGHT + slot] = 0
+        copy(work, work[b.GOAL_SPOTS] + slot * inputs, position.levels, 0, inputs)
+        copy(work, work[b.GOAL_TARGETS] + slot * outputs, source, at, outputs)
+        work[b.GOAL_AGE + slot] = -1  # so that it is the youngest, even with no step between
+        work[b.GOAL_TOLERANCE + slot] = work[b.GOAL_ERROR + slot] = tolerance
+        work[b.GOAL_WEIGHT + slot] = weight
+        return crowded
+
+    def _begin(self, grip: int) -> None:
+        work, pages = self.work, self._memory.pages
+        still_loose = pages[UNLEARNT] and work[b.GRIP] == _LOOSE_GRIP and work[b.STEP] < _GOAL_LIFE
+        self._stage = 0
+        copy(self._before, 0, self._field.weights, 0, self._field.size)
+        work[b.GRIP] = _LOOSE_GRIP if still_loose or pages[STRAYED] and pages[COUNT] > 1 else grip
+        work[b.STEP] = work[b.CALM] = 0
+        pages[UNLEARNT] = 1
+        pages[STRAYED] = 0
+
+    def _enrol(self, count: int) -> "list[Share]":
+        field, optimizer = self._field, self.optimizer
+        decayed = field.size - sum(field.net.shape[1:])
+        shares, number = [], 0
+        for index in range(count):
+            start, end = field.size * index // count, field.size * (index + 1) // count
+            while f"mapper {number}" in optimizer._histories:
+                number += 1
+            key = f"mapper {number}"
+            history = optimizer._register(key, end - start, min(max(decayed, start), end) - start)
+            weights, gradients = memoryview(field.weights), memoryview(field.scratch)
+            shares.append((key, history, weights[start:end], gradients[start:end]))
+        return shares
+
+    def _build(self, rows: int) -> None:
+        field, layout = self._field, Layout(_WORK, 1, b.HEADER)
+        inputs, outputs, anchors = field.inputs, field.outputs, rows // 3
+        spots, targets = layout.matrix(rows, inputs), layout.matrix(rows, outputs)
+        weights, errors = layout.matrix(rows, 1), layout.matrix(rows, 1)
+        goal_spots, goal_targets = layout.matrix(b.GOALS, inputs), layout.matrix(b.GOALS, outputs)
+
+        p = Program(work=layout)
+        p.from_int(spots, spots)
+        p.mul(spots, spots, 1 / FULL)
+        p.from_int(weights, weights)
+        p.mul(weights, weights, 1 / (b.WEIGHT_OF_LIKE * rows))
+        taught = rows - anchors
+        field.forward(p, _BEFORE, _rows(spots, taught, anchors), _rows(targets, taught, anchors))
+        passes = field.forward(p, _WEIGHTS, spots)
+        p.sub(targets, passes.outputs, targets)
+        squares, sums = _rows(passes.outputs, 0, taught), _rows(errors, 0, taught)
+        p.mul(squares, _rows(targets, 0, taught), _rows(targets, 0, taught))
+        p.copy(sums, 0)
+        p.add(sums, sums, squares)
+        p.mul(sums, sums, b.ERROR_SCALE // outputs)
+        p.to_int(sums, sums)
+        p.mul(targets, targets, weights)
+        # Without the last slope, an output stuck at 0 or 1 still learns.
+        passes.backward(targets, _GRADIENTS, False)
+        self.code, self._run = p.finish()
+
+        p = Program()
+        rate, factors = View(0, u.RATE), p.work.vector(2)
+        p.from_int(factors, View(_WORK, b.PACE, 2))  # and KNOB
+        p.div(factors, factors, p.constant((b.WARM_UP * (b.LESSON + b.LAST_PACE), 1_000_000)))
+        p.mul(rate, rate, factors)
+        self._scale_rate = p.finish()[0]
+
+        self.work = zeros("i", layout.size)
+        views = spots, targets, weights, errors, goal_spots, goal_targets
+        sizes = array("i", [inputs, outputs, rows, anchors] + [view.offset for view in views])
+        copy(self.work, b.INPUTS, sizes, 0, len(sizes))
+
+
+def _rows(view: View, first: int, count: int) -> View:
+    return View(view.bank, view.offset + first * view.cols, view.cols, count)

@@ -1,0 +1,263 @@
+# The half of a Mapper that plays: its parts, the tick, the settings and what can be read.
+
+from array import array
+
+from micropython import const
+
+from .. import checks, kernels
+from ..kernels.program import Program, View
+from ..kernels.words import zeros
+from ..network import MLP
+from ..optimisers import Adam, Optimizer
+from . import batch, pacing
+from .field import Field, recentred
+from .learner import Learner
+from .memory import ASIDE, COUNT, ROWS, UNLEARNT, Memory
+from .points import FULL, Point
+from .voice import Voice
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Sequence
+
+MOST_INPUTS = const(64)
+MOST_OUTPUTS = const(1024)
+_MOST_LIKES = const(256)
+_LARGEST_BATCH = const(64)
+_DEEPEST_UNDO = const(32)
+_BATCH = const(12)
+_RATE = 0.01
+_MILLION = const(1_000_000)
+_JOLT_LEG = const(128)  # ticks for which a jolt heads towards one random network
+
+
+class Player:
+    def __init__(
+        self,
+        net: MLP,
+        inputs: int,
+        seed: int,
+        optimizer: Optimizer | None,
+        capacity: int,
+        batch_size: int | None,
+        undo_depth: int,
+    ) -> None:
+        self.inputs = checks.whole("inputs", inputs, 1, min(MOST_INPUTS, net.shape[0]))
+        self.outputs = checks.whole("outputs", net.shape[-1], 1, MOST_OUTPUTS)
+        self.capacity = checks.whole("capacity", capacity, 1, _MOST_LIKES)
+        checks.whole("seed", seed, 0, checks.LARGEST_SEED)
+        checks.whole("undo_depth", undo_depth, 1, _DEEPEST_UNDO)
+        rows = _BATCH if batch_size is None else batch_size
+        checks.whole("batch_size", rows, 3, _LARGEST_BATCH)
+        if optimizer is None:
+            optimizer = Adam(_RATE)
+        elif not isinstance(optimizer, Optimizer):
+            raise ValueError(f"optimizer must be SGD, RMSProp or Adam, not {optimizer!r}")
+        self.shape = net.shape
+        self.metadata: dict[str, Any] = {}
+        self.revision = 0
+        self._backend = kernels.active()
+        self._field = field = Field(net, inputs, seed)
+        self._memory = Memory(field.weights, inputs, self.outputs, capacity, undo_depth)
+        self._pages = self._memory.pages
+        self._learner = Learner(field, self._memory, optimizer, rows)
+        self._learner.work[batch.KNOB] = self._strength = _MILLION
+        self._voice = voice = Voice(field)
+        self._unreported = False
+        self._jolted = 0  # ticks into this leg of a jolt, from 1
+        self.position, self.position_levels = voice.position.values, voice.position.levels
+        self.output, self.output_levels = voice.heard.values, voice.heard.levels
+        self.focused = bytearray(b"\1" * self.outputs)
+        self._mask = checks.Intake("the mask", self.outputs)
+        self._spot = Point("the input", inputs)
+        self._prediction = zeros("f", self.outputs)
+        self._levels, self._fractions = zeros("i", inputs), zeros("f", inputs)
+        p, fractions = Program(), View(1, 0, inputs)
+        p.from_int(fractions, View(0, 0, inputs))
+        p.div(fractions, fractions, FULL)
+        self._to_fractions, self._run = p.finish()
+        voice.position.set([0.5] * inputs)
+
+    def move(self, x: "Sequence[float]") -> None:
+        voice = self._voice
+        stale, voice.stale = voice.stale, True  # first, in case of Ctrl-C
+        voice.stale = voice.position.set(x) > 0 or stale
+
+    def move_levels(self, levels: "Sequence[int]") -> None:
+        """As move, for ints from 0 to 65535."""
+        try:
+            if len(levels) != self.inputs:
+                raise ValueError(f"the input must have {self.inputs} values, not {len(levels)}")
+            for axis in range(self.inputs):
+                self._levels[axis] = min(max(levels[axis] | 0, 0), FULL)
+        except (TypeError, LookupError):
+            raise ValueError(f"levels must be a sequence of {self.inputs} whole numbers")
+        self._run(self._to_fractions, self._levels, self._fractions, 0, 0)
+        voice = self._voice
+        stale, voice.stale = voice.stale, True
+        voice.stale = voice.position.take(self._fractions) > 0 or stale
+
+    def tick(self, learn: bool = True) -> bool:
+        """5 ms go by. Whether `output` has changed since the last tick."""
+        if self._jolted:
+            self._touch()
+            if self._jolted == 1:
+                self._field.draw()
+            self._field.drift()
+            self._jolted = self._jolted % _JOLT_LEG + 1
+        elif learn and self.learning:
+            self._touch()
+            self._learner.advance()
+        changed, self._unreported = self._unreported, True
+        changed = self._voice.play() or changed
+        self._unreported = False
+        return changed
+
+    def predict(self, x: "Sequence[float]") -> array:
+        """The bare mapping. The result is the mapper's own array, which the next call reuses."""
+        self._spot.set(x)
+        if not self._field.evaluate(self._spot.values, self._prediction):
+            raise ValueError("the network overflows float32 at this input")
+        return self._prediction
+
+    def limit_tick(self, cycles: int) -> None:
+        """Spreads each learning step over as many ticks as keep a tick under `cycles`."""
+        checks.whole("cycles", cycles, 10_000, 0x3FFFFFFF)
+        learner, playing = self._learner, self._voice.programs()
+        moments = learner.optimizer.MOMENTS
+        plan = pacing.plan(self._backend, cycles, learner.code, playing, self._field.size, moments)
+        learner.spread(*plan)
+
+    def focus(self, mask: "Sequence[float] | None") -> None:
+        """Outputs whose mask is false stay where they are. None frees them all."""
+        if mask is not None:
+            self._mask.take_finite(mask)
+        self._catch_up()
+        self._touch()
+        voice = self._voice
+        voice.masked = True
+        for index in range(self.outputs):
+            voice.mask[index] = self.focused[index] = 1 if mask is None or mask[index] else 0
+        voice.masked = not all(self.focused)
+
+    def to_network(self) -> MLP:
+        """A plain network that predicts the same, with the source's scalings, if it had any."""
+        net = recentred(self._field.net, self._memory.lasting()[0], self.inputs, False)
+        net.metadata.update(self.metadata)
+        return net
+
+    @property
+    def optimizer(self) -> Optimizer:
+        return self._learner.optimizer
+
+    @property
+    def learning(self) -> bool:
+        pages = self._pages
+        return pages[UNLEARNT] > 0 and not pages[ASIDE] and self._learner.work[batch.KNOB] > 0
+
+    @property
+    def holding(self) -> bool:
+        return self._voice.holding
+
+    @property
+    def exploring(self) -> bool:
+        return self._pages[ASIDE] > 0
+
+    @property
+    def jolting(self) -> bool:
+        return self._jolted > 0
+
+    @property
+    def loss_level(self) -> int:
+        """`loss` in millionths."""
+        return self._learner.work[batch.LOSS] // (batch.ERROR_SCALE // _MILLION)
+
+    @property
+    def loss(self) -> float:
+        """The mean squared error at the likes in the last learning step."""
+        return self._learner.work[batch.LOSS] / batch.ERROR_SCALE
+
+    @property
+    def like_count(self) -> int:
+        return self._pages[COUNT]
+
+    def like_level(self, index: int, axis: int) -> int:
+        """One coordinate of a like, from 0 to 65535. The oldest has index 0."""
+        row = self._pages[ROWS + checks.whole("index", index, 0, self._pages[COUNT] - 1)]
+        axis = checks.whole("axis", axis, 0, self.inputs - 1)
+        return self._memory.spots[row * self.inputs + axis]
+
+    def likes(self) -> list[tuple[list[float], list[float]]]:
+        """Each like's position and output, oldest first."""
+        table, width, inputs = self._memory.table, self._memory.width, self.inputs
+        starts = [row * width for row in self._pages[ROWS : ROWS + self._pages[COUNT]]]
+        return [
+            (list(table[at : at + inputs]), list(table[at + inputs : at + width])) for at in starts
+        ]
+
+    @property
+    def dislike_strength(self) -> float:
+        return self._strength / _MILLION
+
+    @dislike_strength.setter
+    def dislike_strength(self, value: float) -> None:
+        self._strength = self._setting("dislike_strength", value, 2)
+
+    @property
+    def learning_rate(self) -> float:
+        return self._learner.work[batch.KNOB] / _MILLION
+
+    @learning_rate.setter
+    def learning_rate(self, value: float) -> None:
+        self._learner.work[batch.KNOB] = self._setting("learning_rate", value, 2)
+
+    @property
+    def noise(self) -> float:
+        return self._voice.noise / _MILLION
+
+    @noise.setter
+    def noise(self, value: float) -> None:
+        self._voice.noise = self._setting("noise", value, 1)
+
+    @property
+    def smoothing(self) -> float:
+        return self._voice.smoothing / _MILLION
+
+    @smoothing.setter
+    def smoothing(self, value: float) -> None:
+        self._voice.smoothing = self._setting("smoothing", value, 1)
+
+    def set_dislike_level(self, level: int) -> None:
+        self._strength = 2 * self._knob(level)
+
+    def set_rate_level(self, level: int) -> None:
+        self._learner.work[batch.KNOB] = 2 * self._knob(level)
+
+    def set_noise_level(self, level: int) -> None:
+        self._voice.noise = self._knob(level)
+
+    def set_smoothing_level(self, level: int) -> None:
+        self._voice.smoothing = self._knob(level)
+
+    def _setting(self, name: str, value: float, most: int) -> int:
+        if not 0 <= checks.finite(name, value) <= most:
+            raise ValueError(f"{name} must be from 0 to {most}, not {value!r}")
+        self._touch()
+        return round(value * _MILLION)
+
+    def _knob(self, level: int) -> int:
+        """A knob's travel in millionths, by steps that all fit in a small int."""
+        checks.whole("level", level, 0, FULL)
+        self._touch()
+        return (level + (level > 32768)) * 15625 >> 10
+
+    def _touch(self) -> None:
+        """Comes before any change to what is saved, so that Ctrl-C cannot hide the change."""
+        self._voice.stale = True
+        self.revision = self.revision + 1 & 0x3FFFFFFF
+
+    def _catch_up(self) -> None:
+        """A gesture is about the sound here and now, even if no tick has played it yet."""
+        if self._voice.stale:
+            self._unreported = True
+            self._voice.play()

@@ -1,0 +1,114 @@
+# What is heard: the mapping at the position, then noise, smoothing, focus and hold.
+
+from array import array
+
+from micropython import const
+
+from ..kernels.program import Program, View
+from ..kernels.words import copy, zeros
+from .field import Field
+from .points import Point
+
+# Words of `_controls`.
+_SEED = const(0)
+_TICKS = const(1)
+_NOISE = const(2)
+_LAG = const(3)
+
+_STREAM = const(3000)
+_MILLIONTHS_A_TICK = const(10_000)  # full smoothing lags by 100 ticks
+_LAGS_TO_SETTLE = const(12)
+
+
+class Voice:
+    def __init__(self, field: Field) -> None:
+        outputs = field.outputs
+        self.position = Point("the input", field.inputs)
+        self.heard = Point("the output", outputs)
+        self.mapped = zeros("f", outputs)
+        self.mask = array("f", [1] * outputs)
+        self.masked = False
+        self.holding = False
+        self.noise = self.smoothing = 0  # in millionths
+        self.stale = True  # `mapped` is not yet the mapping at the position
+        self._field = field
+        self._shaped = zeros("f", outputs)
+        self._controls = array("i", (field.key[0], 0, 0, 0))
+        self._unsettled = 0
+        self._wander, self._run = _wandering(outputs).finish()
+        self._follow = _following(outputs).finish()[0]
+
+    def programs(self) -> list[array]:
+        return [self._field._evaluate, self._wander, self._follow]
+
+    def play(self) -> bool:
+        """One tick. Whether what is heard changed."""
+        if self.stale or self.noise:
+            self._unsettled = 1 + _LAGS_TO_SETTLE * self.smoothing // _MILLIONTHS_A_TICK
+        if self.stale:
+            if not self._field.evaluate(self.position.values, self.mapped):
+                copy(self.mapped, 0, self.heard.values, 0, self.heard.size)
+            self.stale = False
+        if self.holding or not self._unsettled:
+            return False
+        controls, sound = self._controls, self.mapped
+        if self.noise:
+            controls[_TICKS] = controls[_TICKS] + 1 & 0x3FFFFFFF
+            controls[_NOISE] = self.noise
+            self._run(self._wander, sound, self._shaped, controls, 0)
+            sound = self._shaped
+        # The last tick has no lag, so that the output comes to rest on the mapping exactly.
+        lag = self.smoothing if self._unsettled > 1 else 0
+        if lag or self.masked:
+            controls[_LAG] = lag
+            if sound is self.mapped:
+                copy(self._shaped, 0, sound, 0, len(sound))
+                sound = self._shaped
+            self._run(self._follow, self.heard.values, sound, controls, self.mask)
+        changed = self.heard.take(sound)
+        self._unsettled -= 1
+        return changed > 0
+
+
+def _wandering(outputs: int) -> Program:
+    # Buffers: the mapped sound, the result, the controls.
+    p = Program()
+    mapped, sound = View(0, 0, outputs), View(1, 0, outputs)
+    walk, smooth, step = (p.work.vector(outputs) for _ in range(3))
+    amount = p.work.vector()
+    # An Ornstein-Uhlenbeck walk with a deviation of 1 and a memory of 256 ticks, then rounded off.
+    p.uniform(step, View(2, _SEED), _STREAM)
+    p.sub(step, step, 0.5)
+    p.mul(step, step, 5 / 16)
+    p.mul(walk, walk, 255 / 256)
+    p.add(walk, walk, step)
+    p.sub(step, walk, smooth)
+    p.mul(step, step, 1 / 16)
+    p.add(smooth, smooth, step)
+    p.from_int(amount, View(2, _NOISE))
+    p.div(amount, amount, 4_000_000)
+    p.mul(step, smooth, amount)
+    p.add(sound, mapped, step)
+    # Reflected at 0 and 1, where clamping would make it stick.
+    p.sub(step, 0, sound)
+    p.maximum(sound, sound, step)
+    p.sub(step, 2, sound)
+    p.minimum(sound, sound, step)
+    return p
+
+
+def _following(outputs: int) -> Program:
+    # Buffers: what was heard, the sound to move to (and the result), the controls, the mask.
+    p = Program()
+    heard, sound, mask = View(0, 0, outputs), View(1, 0, outputs), View(3, 0, outputs)
+    ticks, share = p.work.vector(), p.work.vector(outputs)
+    p.from_int(ticks, View(2, _LAG))
+    p.div(ticks, ticks, _MILLIONTHS_A_TICK)
+    p.add(ticks, ticks, 1)
+    p.div(share, mask, ticks)
+    # In this form a share of 0 or 1 gives one side exactly.
+    p.mul(sound, sound, share)
+    p.sub(share, 1, share)
+    p.mul(share, share, heard)
+    p.add(sound, sound, share)
+    return p
