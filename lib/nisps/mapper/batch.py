@@ -30,19 +30,18 @@ PACE = const(4)  # warm-up times annealing
 KNOB = const(5)
 RANDOM = const(6)
 _NEXT_LIKE = const(7)
-_GOAL = const(8)  # the one in this batch
+GOAL = const(8)  # the one in this batch
 _LIKES = const(9)  # how many are in this batch
 # Sizes, then offsets within the work.
 INPUTS = const(10)
-OUTPUTS = const(11)
-ROWS = const(12)
-ANCHORS = const(13)
-SPOTS = const(14)
-TARGETS = const(15)
-WEIGHTS = const(16)
-ERRORS = const(17)
-GOAL_SPOTS = const(18)
-GOAL_TARGETS = const(19)
+ROWS = const(11)
+ANCHORS = const(12)
+SPOTS = const(13)
+PICKS = const(14)
+WEIGHTS = const(15)
+ERRORS = const(16)
+GOAL_SPOTS = const(17)
+GOAL_TARGETS = const(18)
 # A word for each goal.
 GOALS = const(4)
 GOAL_WEIGHT = const(20)  # 0 if there is none
@@ -53,40 +52,24 @@ HEADER = const(36)
 
 
 @micropython.viper
-def choose(work: object, pages: ptr32, first: int, count: int, table: ptr32, spots: ptr32) -> int:
-    # The rows of the `count` likes are listed from pages[first].
-    w = ptr32(work)
-    inputs = w[INPUTS]
-    outputs = w[OUTPUTS]
-    goal = w[_GOAL]
+def choose(w: ptr32, pages: ptr32, first: int, count: int) -> int:
+    # The table rows of the `count` likes are listed from pages[first].
+    goal = w[GOAL]
     for _ in range(GOALS):
         goal = goal + 1 & GOALS - 1
         if w[GOAL_WEIGHT + goal]:
             break
-    w[_GOAL] = goal
+    w[GOAL] = goal
+    w[w[WEIGHTS]] = w[GOAL_WEIGHT + goal]
     w[_LIKES] = 0
-    for row in range(w[ROWS] - w[ANCHORS]):
-        from_spots = w
-        from_targets = w
-        spot = w[GOAL_SPOTS] + goal * inputs
-        target = w[GOAL_TARGETS] + goal * outputs
-        weight = 0 if row else w[GOAL_WEIGHT + goal]
-        if row and row <= count:
+    for row in range(1, w[ROWS] - w[ANCHORS]):
+        w[w[WEIGHTS] + row] = 0
+        if row <= count:
             index = w[_NEXT_LIKE] if w[_NEXT_LIKE] < count else 0
             w[_NEXT_LIKE] = index + 1
             w[_LIKES] = row
-            from_spots = spots
-            from_targets = table
-            spot = pages[first + index] * inputs
-            target = pages[first + index] * (inputs + outputs) + inputs
-            weight = WEIGHT_OF_LIKE
-        w[w[WEIGHTS] + row] = weight
-        to = w[SPOTS] + row * inputs
-        for index in range(inputs):
-            w[to + index] = from_spots[spot + index]
-        to = w[TARGETS] + row * outputs
-        for index in range(outputs):
-            w[to + index] = from_targets[target + index]
+            w[w[PICKS] + row - 1] = pages[first + index]
+            w[w[WEIGHTS] + row] = WEIGHT_OF_LIKE
     step = w[STEP]
     w[PACE] = (step + 1 if step < WARM_UP else WARM_UP) * (LESSON + LAST_PACE - step)
     return 0
@@ -118,7 +101,7 @@ def drop_anchors(work: object, gap: object) -> int:
 def judge(w: ptr32, count: int) -> int:
     # Counts the step, given the errors before its update. Nonzero if the lesson is over.
     errors = w[ERRORS]
-    w[GOAL_ERROR + w[_GOAL]] = w[errors]
+    w[GOAL_ERROR + w[GOAL]] = w[errors]
     total = 0
     for row in range(1, w[_LIKES] + 1):
         total += w[errors + row] >> 3

@@ -7,7 +7,7 @@ from micropython import const
 
 from ..kernels.passes import Passes, layer_views
 from ..kernels.program import Program, View
-from ..kernels.words import copy, single, zeros
+from ..kernels.words import single, zeros
 from ..network import MLP
 
 _GAIN = const(4)  # the network sees (x - 0.5) * 4, which it learns far sooner than 0..1
@@ -31,7 +31,10 @@ class Field:
         self.key = array("i", (seed, 0))
         p = Program()
         self.forward(p, 0, View(1, 0, inputs), View(2, 0, self.outputs))
-        self._evaluate, self._run = p.finish()
+        self.evaluation, self.run = p.finish()
+        p = Program()
+        p.copy(View(0, 0, self.size), View(1, 0, self.size))
+        self.copying = p.finish()[0]  # of a set of weights: far quicker than viper on the FPU
         self._draw = self._drawing().finish()[0]
         # Each pair's squares add up to about 1 over a draw, so that the weights keep their size.
         self._nudge = self._blending(63 / 64, 11 / 64)
@@ -39,24 +42,24 @@ class Field:
 
     def evaluate(self, position: array, out: array) -> bool:
         """False, with nonsense in `out`, if the network overflows."""
-        return not self._run(self._evaluate, self.weights, position, out, 0)
+        return not self.run(self.evaluation, self.weights, position, out, 0)
 
     def draw(self) -> None:
         """Puts a new random network in `scratch`."""
         self.key[_DRAWS] = self.key[_DRAWS] + 1 & 0x3FFFFFFF
-        self._run(self._draw, self.scratch, self.key, 0, 0)
+        self.run(self._draw, self.scratch, self.key, 0, 0)
 
     def randomise(self) -> None:
         self.draw()
-        copy(self.weights, 0, self.scratch, 0, self.size)
+        self.run(self.copying, self.weights, self.scratch, 0, 0)
 
     def nudge(self) -> None:
         self.draw()
-        self._run(self._nudge, self.weights, self.scratch, 0, 0)
+        self.run(self._nudge, self.weights, self.scratch, 0, 0)
 
     def drift(self) -> None:
         """One tick's movement towards the network last drawn."""
-        self._run(self._drift, self.weights, self.scratch, 0, 0)
+        self.run(self._drift, self.weights, self.scratch, 0, 0)
 
     def forward(self, p: Program, bank: int, x: View, out: View | None = None) -> Passes:
         """Adds the mapping of each row of `x` to `p`. The outputs end up within 0..1."""

@@ -81,8 +81,8 @@ class Learner:
         """Gives up a step that is half done, whose weights or scratch are about to change."""
         self._stage = 0
 
-    def advance(self) -> None:
-        """One step, or one part of it. An interrupt abandons the step."""
+    def advance(self) -> bool:
+        """One step, or one part of it, which Ctrl-C abandons. Whether the weights changed."""
         stage, self._stage = self._stage, 0
         parts = len(self._cuts) - 1
         while stage < parts + len(self._shares):
@@ -90,18 +90,20 @@ class Learner:
                 self._update(self._shares[stage - parts])
             elif self._measure(stage, parts):
                 self._memory.pages[UNLEARNT] = 0
-                return
+                return False
             stage += 1
             if self._apart:
                 self._stage = stage % (parts + len(self._shares))
-                return
+                break
+        return stage > parts
 
     def _measure(self, stage: int, parts: int) -> int:
         """Nonzero if the lesson is over, or cannot go on because the network overflows."""
         field, memory, work = self._field, self._memory, self.work
         count = memory.pages[COUNT]
         if not stage:
-            b.choose(work, memory.pages, ROWS, count, memory.table, memory.spots)
+            b.choose(work, memory.pages, ROWS, count)
+            self._run(self._fetch, memory.spots, memory.table, work, 0)
             b.drop_anchors(work, gap)
         start, end = self._cuts[stage], self._cuts[stage + 1]
         if pacing.run_part(
@@ -144,7 +146,7 @@ class Learner:
         work, pages = self.work, self._memory.pages
         still_loose = pages[UNLEARNT] and work[b.GRIP] == _LOOSE_GRIP and work[b.STEP] < _GOAL_LIFE
         self._stage = 0
-        copy(self._before, 0, self._field.weights, 0, self._field.size)
+        self._run(self._field.copying, self._before, self._field.weights, 0, 0)
         work[b.GRIP] = _LOOSE_GRIP if still_loose or pages[STRAYED] and pages[COUNT] > 1 else grip
         work[b.STEP] = work[b.CALM] = 0
         pages[UNLEARNT] = 1
@@ -160,23 +162,35 @@ class Learner:
                 number += 1
             key = f"mapper {number}"
             history = optimizer._register(key, end - start, min(max(decayed, start), end) - start)
-            weights, gradients = memoryview(field.weights), memoryview(field.scratch)
-            shares.append((key, history, weights[start:end], gradients[start:end]))
+            weights, gradients = (
+                memoryview(whole)[start:end] if count > 1 else whole
+                for whole in (field.weights, field.scratch)
+            )
+            shares.append((key, history, weights, gradients))
         return shares
 
     def _build(self, rows: int) -> None:
         field, layout = self._field, Layout(_WORK, 1, b.HEADER)
-        inputs, outputs, anchors = field.inputs, field.outputs, rows // 3
+        inputs, outputs, anchors = field.inputs, field.outputs, (rows + 1) // 3
         spots, targets = layout.matrix(rows, inputs), layout.matrix(rows, outputs)
         weights, errors = layout.matrix(rows, 1), layout.matrix(rows, 1)
         goal_spots, goal_targets = layout.matrix(b.GOALS, inputs), layout.matrix(b.GOALS, outputs)
+
+        taught = rows - anchors
+        picks = layout.matrix(taught - 1, 1)
+
+        p = Program()
+        liked = View(0, 0, inputs, 2), View(1, 0, inputs + outputs, 2).columns(inputs, outputs)
+        for out, goals, likes in zip((spots, targets), (goal_spots, goal_targets), liked):
+            p.gather(_rows(out, 0, 1), goals, View(_WORK, b.GOAL))
+            p.gather(_rows(out, 1, taught - 1), likes, picks)
+        self._fetch = p.finish()[0]
 
         p = Program(work=layout)
         p.from_int(spots, spots)
         p.mul(spots, spots, 1 / FULL)
         p.from_int(weights, weights)
         p.mul(weights, weights, 1 / (b.WEIGHT_OF_LIKE * rows))
-        taught = rows - anchors
         field.forward(p, _BEFORE, _rows(spots, taught, anchors), _rows(targets, taught, anchors))
         passes = field.forward(p, _WEIGHTS, spots)
         p.sub(targets, passes.outputs, targets)
@@ -199,8 +213,8 @@ class Learner:
         self._scale_rate = p.finish()[0]
 
         self.work = zeros("i", layout.size)
-        views = spots, targets, weights, errors, goal_spots, goal_targets
-        sizes = array("i", [inputs, outputs, rows, anchors] + [view.offset for view in views])
+        views = spots, picks, weights, errors, goal_spots, goal_targets
+        sizes = array("i", [inputs, rows, anchors] + [view.offset for view in views])
         copy(self.work, b.INPUTS, sizes, 0, len(sizes))
 
 

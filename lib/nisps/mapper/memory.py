@@ -10,6 +10,7 @@ from micropython import const
 
 from .. import checks
 from ..kernels.words import copy, zeros
+from .field import Field
 from .points import NEAR, Point, gap
 
 TYPE_CHECKING = False
@@ -28,14 +29,13 @@ _TAKEN = const(0x3FFFFFFF)
 
 
 class Memory:
-    def __init__(
-        self, weights: array, inputs: int, outputs: int, capacity: int, depth: int
-    ) -> None:
+    def __init__(self, field: Field, capacity: int, depth: int) -> None:
+        weights, inputs, outputs = field.weights, field.inputs, field.outputs
         self.capacity = capacity
         self.depth = depth
         self.inputs = inputs
         self.width = inputs + outputs
-        self._weights = weights
+        self._field = field
         # While exploring: `depth` gestures, the mapping set aside, and `depth` auditions.
         self._slots = slots = 2 * depth + 1
         self._saved = [checks.reserve("undo", len(weights)) for _ in range(slots)]
@@ -79,8 +79,10 @@ class Memory:
             if older <= self.depth:  # auditions give way to each other, not to earlier gestures
                 slot = self._after(aside)
         stamp = self._stamp(self._newest()) + 1
-        saved, weights, page = self._saved[slot], self._weights, self._page
-        _keep(self.pages, (slot + 1) * page, page, saved, weights, len(saved), stamp, set_aside)
+        field, at = self._field, (slot + 1) * self._page
+        self.pages[at + _STAMP] = 0
+        field.run(field.copying, self._saved[slot], field.weights, 0, 0)
+        _keep(self.pages, at, stamp, set_aside)
 
     def can_undo(self) -> bool:
         return self._stamp(self._newest()) > 0
@@ -94,7 +96,7 @@ class Memory:
     def lasting(self) -> tuple[array, array]:
         """The weights and the page of the real mapping, which exploring sets aside."""
         if not self.pages[ASIDE]:
-            return self._weights, self.pages[: self._page]
+            return self._field.weights, self.pages[: self._page]
         slot = self._after(self.pages[ASIDE] - 1)
         return self._saved[slot], self.pages[(slot + 1) * self._page : (slot + 2) * self._page]
 
@@ -103,8 +105,8 @@ class Memory:
         return _relist(self.pages, self._gaps, NEAR, row, self.capacity)
 
     def _restore(self, slot: int) -> None:
-        pages, page, saved = self.pages, self._page, self._saved[slot]
-        _go_back(pages, (slot + 1) * page, page, len(pages), saved, self._weights, len(saved))
+        field, pages, page, saved = self._field, self.pages, self._page, self._saved[slot]
+        _go_back(pages, slot + 1, page, len(pages), field.run, field.copying, field.weights, saved)
 
     def _stamp(self, slot: int) -> int:
         return self.pages[(slot + 1) * self._page + _STAMP]
@@ -179,19 +181,8 @@ def _relist(pages: ptr32, gaps: ptr32, near: int, new_row: int, capacity: int) -
 
 
 @micropython.viper
-def _keep(
-    pages: ptr32,
-    at: int,
-    page: int,
-    saved: ptr32,
-    weights: ptr32,
-    size: int,
-    stamp: int,
-    set_aside: int,
-) -> int:
-    for index in range(size):
-        saved[index] = weights[index]
-    for index in range(page):
+def _keep(pages: ptr32, at: int, stamp: int, set_aside: int) -> int:
+    for index in range(ROWS + pages[COUNT]):
         pages[at + index] = pages[index]
     pages[at + _STAMP] = stamp
     if set_aside:
@@ -201,11 +192,18 @@ def _keep(
 
 @micropython.viper
 def _go_back(
-    pages: ptr32, at: int, page: int, end: int, saved: ptr32, weights: ptr32, size: int
+    pages: ptr32,
+    at: int,
+    page: int,
+    end: int,
+    run: object,
+    copying: object,
+    to: object,
+    saved: object,
 ) -> int:
-    for index in range(size):
-        weights[index] = saved[index]
-    for index in range(COUNT, page):
+    run(copying, to, saved, 0, 0)
+    at *= page
+    for index in range(COUNT, ROWS + pages[at + COUNT]):
         pages[index] = pages[at + index]
     stamp = pages[at + _STAMP]
     at = 0

@@ -13,13 +13,14 @@ if TYPE_CHECKING:
     from viper_types import object, ptr32
 
 _START = const(2)
-# Modelled cycles for an instruction, a row of it, an element, a multiply-add, and a weight's
-# update by a rule with no, one or two moments.
+# Modelled cycles, fitted to the emulator's counts and rounded up: for the rest of a tick, an
+# instruction, an element, a multiply-add, and a weight's update with no, one or two moments.
 _COSTS = {
-    "fpu": (150, 20, 12, 4, (20, 50, 70)),
-    "rom": (2500, 900, 130, 160, (800, 3500, 3800)),
-    "viper": (2500, 1500, 250, 600, (800, 3500, 3800)),
+    "fpu": (50_000, 1000, 7, 3.3, (30, 55, 65)),
+    "rom": (110_000, 3500, 110, 150, (750, 3000, 4000)),
+    "viper": (110_000, 3500, 270, 330, (750, 3000, 4000)),
 }
+_DEAR_ELEMENT = const(6)  # a sigmoid or a random number, in elements
 
 
 def whole(code: array) -> list[int]:
@@ -29,11 +30,12 @@ def whole(code: array) -> list[int]:
 def plan(
     backend: str, cycles: int, step: array, playing: list[array], weights: int, moments: int
 ) -> tuple[list[int], int, bool]:
-    """What Learner.spread takes, so that a tick that also runs `playing` takes under `cycles`."""
+    """What Learner.spread takes, so that a tick that also runs `playing` takes under `cycles`.
+    An instruction is never cut, and learning always gets a quarter of the cycles."""
     # Only the RP2 chips have a cycle model. Any other is taken to be as quick as the quickest.
     costs = _COSTS[backend if "RP2" in getattr(sys.implementation, "_machine", "") else "fpu"]
-    room = cycles - sum(cost for code in playing for _, cost in _instructions(code, costs))
-    room = max(room - _BOOKKEEPING[backend == "fpu"], cycles // 4)
+    play = sum(cost for code in playing for _, cost in _instructions(code, costs))
+    room = max(cycles - play - costs[0], cycles // 4)
     cuts, spent = [step[_START]], 0
     for at, cost in _instructions(step, costs):
         if spent and spent + cost > room:
@@ -41,24 +43,20 @@ def plan(
             spent = 0
         spent += cost
     update = weights * costs[-1][moments]
-    shares = min(update // room + 1, weights)
-    return cuts + [len(step) - 1], shares, len(cuts) > 1 or spent + update > room
-
-
-_BOOKKEEPING = (100_000, 40_000)
+    return cuts + [len(step) - 1], update // room + 1, len(cuts) > 1 or spent + update > room
 
 
 def _instructions(code: array, costs: tuple) -> list[tuple[int, int]]:
     """Where each starts, and its cost."""
-    instruction, row, element, multiply_add, _ = costs
+    _, instruction, element, multiply_add, _ = costs
     found, at = [], code[_START]
     while code[at]:
-        op, rows, cols = code[at] & 255, code[at + 1] >> 1, code[at + 2] >> 1
+        op, each = code[at] & 255, element
         if FORWARD <= op <= GRADIENT:
-            each = element + multiply_add * (code[at + 9] >> 1)
-        else:
-            each = 5 * element if op == SMOOTH or op == UNIFORM else element
-        found.append((at, instruction + rows * (row + cols * each)))
+            each += multiply_add * (code[at + 9] >> 1)
+        elif op == SMOOTH or op == UNIFORM:
+            each *= _DEAR_ELEMENT
+        found.append((at, instruction + int((code[at + 1] >> 1) * (code[at + 2] >> 1) * each)))
         at += code[at] >> 8
     return found
 

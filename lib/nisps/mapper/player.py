@@ -25,7 +25,7 @@ MOST_OUTPUTS = const(1024)
 _MOST_LIKES = const(256)
 _LARGEST_BATCH = const(64)
 _DEEPEST_UNDO = const(32)
-_BATCH = const(12)
+_BATCH = const(9)
 _RATE = 0.01
 _MILLION = const(1_000_000)
 _JOLT_LEG = const(128)  # ticks for which a jolt heads towards one random network
@@ -58,7 +58,7 @@ class Player:
         self.revision = 0
         self._backend = kernels.active()
         self._field = field = Field(net, inputs, seed)
-        self._memory = Memory(field.weights, inputs, self.outputs, capacity, undo_depth)
+        self._memory = Memory(field, capacity, undo_depth)
         self._pages = self._memory.pages
         self._learner = Learner(field, self._memory, optimizer, rows)
         self._learner.work[batch.KNOB] = self._strength = _MILLION
@@ -106,8 +106,9 @@ class Player:
             self._field.drift()
             self._jolted = self._jolted % _JOLT_LEG + 1
         elif learn and self.learning:
+            stale = self._voice.stale
             self._touch()
-            self._learner.advance()
+            self._voice.stale = self._learner.advance() or stale
         changed, self._unreported = self._unreported, True
         changed = self._voice.play() or changed
         self._unreported = False

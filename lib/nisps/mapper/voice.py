@@ -39,7 +39,7 @@ class Voice:
         self._follow = _following(outputs).finish()[0]
 
     def programs(self) -> list[array]:
-        return [self._field._evaluate, self._wander, self._follow]
+        return [self._field.evaluation, self._wander, self._follow]
 
     def play(self) -> bool:
         """One tick. Whether what is heard changed."""
