@@ -6,7 +6,6 @@ from functools import cache
 
 import pytest
 import unix_port
-from memlnaut_tools.arm.cpu import Cpu
 from memlnaut_tools.paths import LIB
 from memlnaut_tools.shim import Runtime
 
@@ -26,8 +25,8 @@ import nisps
 def bits(values):
     return list(struct.unpack("<%dI" % len(values), values))
 
-def floats(words):
-    return array("f", struct.pack("<%dI" % len(words), *words))
+def floats(patterns):
+    return array("f", struct.pack("<%dI" % len(patterns), *patterns))
 
 def refusal(action, *arguments, **options):
     try:
@@ -37,7 +36,7 @@ def refusal(action, *arguments, **options):
 """
 
 
-def runtime(name, cpu: Cpu | None = None):
+def runtime(name, cpu=None):
     chip, backend = EMULATED[name]
     made = Runtime(chip, cpu=cpu)
     made.import_module("nisps").kernels.use(backend)

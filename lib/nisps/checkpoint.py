@@ -49,6 +49,7 @@ def unpack(header: "dict[str, Any]", reader: "Reader") -> Trainer:
     reader.fill(trainer._ledger)
     _validate_ledger(trainer._ledger)
     trainer._losses = reader.floats(checks.whole("history", header["history"], 0, HISTORY))
+    checks.all_finite("the loss history", trainer._losses)
     if header["best"]:
         trainer._best = Snapshot(trainer)
         for part in trainer._best.parts:

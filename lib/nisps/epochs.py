@@ -3,11 +3,11 @@
 import math
 from array import array
 
-from . import checks
+from . import checks, lessons
 from .dataset import Dataset, check_fits
 from .kernels import batches
 from .kernels.program import ROWS
-from .kernels.words import copy, count_at, float_at, single
+from .kernels.words import copy, count_at, float_at, single, zeros
 from .trainer import HISTORY, Trainer
 
 TYPE_CHECKING = False
@@ -19,13 +19,18 @@ _MOST_EPOCHS = 0x3FFFFFFF
 
 def evaluate(trainer: Trainer, data: Dataset) -> float:
     check_fits(data, trainer._shape)
-    code, work = trainer._evaluation, trainer._work
+    if trainer._evaluation is None:
+        p = lessons.evaluation(trainer.net, trainer.batch_size, trainer._loss_name)
+        if p.work.size > len(trainer._work):  # the back end has been changed since
+            trainer._work = zeros("i", p.work.size)
+        trainer._evaluation = p.finish()
+    (code, run), work = trainer._evaluation, trainer._work
     work[batches.LOSS_SUM] = 0
     for start in range(0, len(data), trainer.batch_size):
         code[ROWS] = min(trainer.batch_size, len(data) - start)
         for row in range(code[ROWS]):
             work[batches.PICKS + row] = start + row
-        if trainer._run(code, trainer._parameters, 0, work, data._rows):
+        if run(code, trainer._parameters, 0, work, data._rows):
             return math.inf
     return single(float_at(work, batches.LOSS_SUM) / len(data))
 
@@ -62,7 +67,7 @@ def fit(
     if validation is not None:
         best = trainer._best
         if best and best.ledger[batches.VALIDATION_FINGERPRINT] != _fingerprint(validation):
-            trainer._best = None
+            trainer.drop_best()
         if trainer.epoch and not ledger[batches.POSITION]:
             # Where it stands is an epoch's end too, so going on can never end up worse.
             out_of_patience = _validate(trainer, validation, patience)
@@ -75,7 +80,7 @@ def fit(
             break
     if validation is not None:
         trainer.restore_best()
-        trainer._best = None
+        trainer.drop_best()
     return trainer.epoch_loss
 
 

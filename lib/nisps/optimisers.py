@@ -142,6 +142,7 @@ class Optimizer:
         ledger: array,
         pending: array,
         ledger_size: int,
+        known_bound: int = 0,
         rehearsed: int = 0,
     ) -> str:
         """One update at the rate last set. Gives why it was refused, or an empty string."""
@@ -156,6 +157,7 @@ class Optimizer:
             self._run,
             self._prepare,
             self._decay,
+            known_bound,
             rehearsed,
             ledger,
             pending,
@@ -166,7 +168,7 @@ class Optimizer:
         if verdict == u.BAD_RATE:
             return "the rate must be finite as a float32, and small enough to use"
         return rehearse(self, history, weights, gradients) or self._apply(
-            history, weights, gradients, ledger, pending, ledger_size, 1
+            history, weights, gradients, ledger, pending, ledger_size, known_bound, 1
         )
 
     def _set_constants(self, *values: float) -> None:

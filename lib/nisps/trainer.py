@@ -11,7 +11,7 @@ from .history import History
 from .kernels import batches
 from .kernels import update as u
 from .kernels.batches import LEDGER, draw, skip
-from .kernels.words import copy, count_at, float_at, single, zeros
+from .kernels.words import bound, copy, count_at, float_at, single, zeros
 from .network import MLP
 from .optimisers import Optimizer
 
@@ -57,13 +57,14 @@ class Trainer:
         self._ledger[batches.SEED] = checks.whole("seed", seed, 0, checks.LARGEST_SEED)
         self._losses = array("f")
         self._best: Snapshot | None = None
+        self._evaluation: tuple[array, Any] | None = None
+        self._bound = bound(array("f", (1.01 * clip_norm,)), 1)  # of a clipped gradient
         self.skipped_in_fit = 0
 
         batch = lessons.batch_step(net, batch_size, loss, clip_norm, dropout)
         self._batch_code, self._run = batch.finish()
         one = lessons.single_step(net, loss, clip_norm, dropout)
         self._single_code, _ = one.finish()
-        self._evaluation, _ = lessons.evaluation(net, batch_size, loss).finish()
         count, work = net.weight_count(), max(batch.work.size, one.work.size)
         try:
             self._gradients, self._work = zeros("f", count), zeros("i", work)
@@ -211,6 +212,10 @@ class Trainer:
             self._best.restore(self)
         return self._best is not None
 
+    def drop_best(self) -> None:
+        """Frees what was kept, which a checkpoint would otherwise hold too."""
+        self._best = None
+
     def reset_optimizer(self) -> None:
         """Zeroes the moments and the optimiser's count of steps, in place."""
         self._best = None
@@ -230,8 +235,9 @@ class Trainer:
         if not self._run(code, parameters, gradients, work, examples):
             optimizer = self._link[0]
             optimizer._set_rate(rate)
-            history = self._history()
-            if not optimizer._apply(history, parameters, gradients, self._ledger, work, LEDGER):
+            if not optimizer._apply(
+                self._history(), parameters, gradients, self._ledger, work, LEDGER, self._bound
+            ):
                 return True
         skip(work, self._ledger)
         return False

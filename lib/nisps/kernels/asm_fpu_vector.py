@@ -27,9 +27,9 @@ def vector(r0) -> int:
     bx(lr)
 
     label(COUNT)  # r0: an encoded count in, the number out. Clobbers r4.
-    lsr(r0, r0, 1)
-    itt(cs)
     data(2, 0xF8DB, 0x4000)  # ldr.w r4, [r11]
+    lsr(r0, r0, 1)
+    it(cs)
     mul(r0, r4)
     bx(lr)
 

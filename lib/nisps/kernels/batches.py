@@ -93,7 +93,8 @@ def draw(work: ptr32, ledger: ptr32, tally: ptr32, batch_size: int, code: ptr32)
         # Three keyed rounds permute the numbers below a power of two. Repeating them until the
         # result is under `size` permutes the rows, and a keyed rotation evens out the odds.
         key = int(mix(mix(work[SEED], 0), work[EPOCH]))
-        turn = (key >> 7) % size
+        odd = int(mix(key, 0))
+        turn = int(mix(odd, 0)) % size
         bits = 2
         while size - 1 >> bits:
             bits += 1
@@ -102,9 +103,9 @@ def draw(work: ptr32, ledger: ptr32, tally: ptr32, batch_size: int, code: ptr32)
         for row in range(rows):
             pick = at + row
             while True:
-                pick = (pick ^ key) * 0x2C1B3C6D & mask
-                pick = ((pick ^ pick >> bits) + (key >> 10)) * 0x297A2D39 & mask
-                pick = ((pick ^ pick >> bits) + (key >> 20)) * 0x1ED5AD4B & mask
+                pick = (pick ^ key) * (odd | 1) & mask
+                pick = ((pick ^ pick >> bits) + (key >> 10)) * (odd >> 8 | 1) & mask
+                pick = ((pick ^ pick >> bits) + (key >> 20)) * (odd >> 16 | 1) & mask
                 pick ^= pick >> bits
                 if pick < size:
                     break

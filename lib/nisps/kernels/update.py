@@ -49,6 +49,7 @@ def update(
     run: object,
     prepare: object,
     decay: object,
+    known_bound: int,
     rehearsed: int,
     ledger: ptr32,
     pending: ptr32,
@@ -56,6 +57,7 @@ def update(
 ) -> int:
     # `prepare` and `decay` are programs, empty where there is nothing for them to do. After
     # DOUBTFUL the caller may try the update on copies, and call again with `rehearsed`.
+    # A caller that has clipped the gradients can give their `known_bound`, and save a scan.
     # `ledger` is the caller's own state, which takes the value of `pending` with the update.
     s = ptr32(settings)
     if not rehearsed:
@@ -69,7 +71,7 @@ def update(
             s[CORRECTIONS + 1] = record[_CORRECTIONS + 1]
             if int(run(prepare, settings, 0, 0, 0)):
                 return BAD_RATE
-        s[GRADIENT_BOUND] = int(bound(gradients, record[LENGTH]))
+        s[GRADIENT_BOUND] = known_bound if known_bound else int(bound(gradients, record[LENGTH]))
         if (
             s[GRADIENT_BOUND] > _SAFE_GRADIENT
             or s[RATE] >> 23 & 255 > _SAFE_RATE

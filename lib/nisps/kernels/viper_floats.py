@@ -3,7 +3,8 @@
 # Viper cannot inline, so each operation is a loop: out[d] = x[a] (op) y[b], n times. The operands
 # a, b and d are `offset << 5 | step`, where a step of 0 stays on one word. A loop returns nonzero
 # if it stored an infinity, which also stands for NaN. Only the first two locals live in
-# registers, so a and b go on to hold the values.
+# registers, so a and b go on to hold the values, and indices pass through them. A test such as
+# `p - q >> 31` is half the price of `p < q`.
 #
 # Words are 32 bits wide on the board and 64 on unix: every value that is compared or shifted
 # right stays under 2^31, and a product that may pass that is masked.
@@ -13,7 +14,7 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from viper_types import ptr32, uint
+    from viper_types import ptr32
 
 _SUB = const(2)
 _HIDDEN = const(0x800000)
@@ -35,54 +36,59 @@ def add(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, op: int)
     fraction = _FRACTION
     fault = 0
     while n:
-        a = x[i]
-        b = y[j] ^ negate
-        if a & magnitude < b & magnitude:
+        a = i
+        i = a + i_step
+        a = x[a]
+        b = j
+        j = b + j_step
+        b = y[b] ^ negate
+        if (a & magnitude) - (b & magnitude) >> 31:
             larger = b
             b = a
-        else:
-            larger = a
-        exponent = larger >> 23 & 255
-        shift = exponent - (b >> 23 & 255)
-        if not exponent + 1 & 254:
-            if exponent:
-                fault = 1
-            else:
-                larger = (larger & b) >> 31 << 31
-        elif shift < 26 and shift - exponent:
-            # Six guard bits, the last of which remembers whatever is shifted out.
-            opposed = (larger ^ b) >> 31
-            b = (b & fraction | _HIDDEN) << 6
-            a = b >> shift
-            b = a | 1 if b - (a << shift) else a
-            a = (larger & fraction | _HIDDEN) << 6
-            if opposed:
-                a -= b
-                if a:
-                    while not a >> 29:
-                        a += a
-                        exponent -= 1
+            a = larger
+        exponent = a >> 23 & 255
+        if exponent + 1 & 254:
+            shift = 0 - (b >> 23 & 255) + exponent
+            if b >> 23 & 255 and shift - 26 >> 31:
+                # Six guard bits, the last of which remembers whatever is shifted out.
+                sign = a >> 31 << 31
+                opposed = (a ^ b) >> 31
+                a = (a & fraction | _HIDDEN) << 6
+                b = (b & fraction | _HIDDEN) << 6
+                b = b >> shift | 1 if b >> shift << shift ^ b else b >> shift
+                if opposed:
+                    a -= b
+                    b = exponent - 1
+                    if a:
+                        while not a >> 29:
+                            a += a
+                            b -= 1
+                    else:
+                        sign = 0
+                        b = -1
                 else:
-                    larger = exponent = 0
-            else:
-                a += b
-                if a >> 30:
-                    a = a >> 1 | a & 1
-                    exponent += 1
-            larger = larger >> 31 << 31
-            a = a + 31 + (a >> 6 & 1) >> 6
-            if uint(exponent - 1) < uint(253):
-                larger |= (exponent - 1 << 23) + a
-            elif exponent > 0:
-                if exponent + (a >> 24) > 254:
+                    a += b
+                    b = exponent - 1
+                    if a >> 30:
+                        a = a & 1 | a >> 1
+                        b += 1
+                a = (a >> 6 & 1) + a + 31 >> 6
+                if not (252 - b | b) >> 31:
+                    a = (b << 23) + a | sign
+                elif b < 0:
+                    a = sign
+                elif b + (a >> 24) > 253:
                     fault = 1
-                    larger |= magnitude - fraction
+                    a = magnitude - fraction | sign
                 else:
-                    larger |= (exponent - 1 << 23) + a
-        out[d] = larger
-        i += i_step
-        j += j_step
-        d += d_step
+                    a = (b << 23) + a | sign
+        elif exponent:
+            fault = 1
+        else:
+            a = (a & b) >> 31 << 31
+        b = d
+        d = b + d_step
+        out[b] = a
         n -= 1
     return fault
 
@@ -100,39 +106,47 @@ def multiply(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, op:
     infinity <<= 23
     fault = 0
     while n:
-        a = x[i]
-        b = y[j]
-        result = (a ^ b) >> 31 << 31
-        first = a >> 23 & 255
-        second = b >> 23 & 255
-        if first + 1 & 254 and second + 1 & 254:
-            exponent = first + second - 128
-            first = a & fraction | _HIDDEN
+        a = i
+        i = a + i_step
+        a = x[a]
+        b = j
+        j = b + j_step
+        b = y[b]
+        sign = (a ^ b) >> 31 << 31
+        if (a >> 23) + 1 & 254 and (b >> 23) + 1 & 254:
+            exponent = (a >> 23 & 255) + (b >> 23 & 255) - 128
+            a = a & fraction | _HIDDEN
             b = b & fraction | _HIDDEN
             # The top 31 bits of the 48-bit product, from three products that fit a word.
-            a = first >> 7
-            a = a * (b >> 10) + (a * (b & 1023) + ((first & 127) * b >> 7) >> 10)
+            low = (a & 127) * b
+            a >>= 7
+            middle = (b & 1023) * a + (low >> 7)
+            a = (b >> 10) * a + (middle >> 10)
+            b = exponent
             if a >> 30:
-                a = a >> 1 | a & 1
-                exponent += 1
+                a = a & 1 | a >> 1
+                b += 1
             a += 32
-            if not a & 63 and not first * b & 0x1FFFF:
-                a = a >> 7 << 7
-            if uint(exponent) < uint(253):
-                result |= (exponent << 23) + (a >> 6)
-            elif exponent > 0:
-                if exponent + (a >> 30) > 253:
-                    fault = 1
-                    result |= infinity
-                else:
-                    result |= (exponent << 23) + (a >> 6)
-        elif first == 255 or second == 255:
+            if not a & 63 and not middle & 1023 and not low & 127:
+                a &= -128
+            a >>= 6
+            if not (252 - b | b) >> 31:
+                a = (b << 23) + a | sign
+            elif b < 0:
+                a = sign
+            elif b + (a >> 24) > 253:
+                fault = 1
+                a = infinity | sign
+            else:
+                a = (b << 23) + a | sign
+        elif a & infinity == infinity or b & infinity == infinity:
             fault = 1
-            result |= infinity
-        out[d] = result
-        i += i_step
-        j += j_step
-        d += d_step
+            a = infinity | sign
+        else:
+            a = sign
+        b = d
+        d = b + d_step
+        out[b] = a
         n -= 1
     return fault
 
@@ -145,44 +159,51 @@ def divide(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, op: i
     j_step = b & 1
     d_step = d & 1
     d >>= 5
+    fraction = _FRACTION
     infinity = 255
     infinity <<= 23
     fault = 0
     while n:
-        a = x[i]
-        b = y[j]
-        result = (a ^ b) >> 31 << 31
-        first = a >> 23 & 255
-        second = b >> 23 & 255
-        if first + 1 & 254 and second + 1 & 254:
-            exponent = first - second + 126
-            a = a & _FRACTION | _HIDDEN
-            b = b & _FRACTION | _HIDDEN
-            if a < b:
+        a = i
+        i = a + i_step
+        a = x[a]
+        b = j
+        j = b + j_step
+        b = y[b]
+        sign = (a ^ b) >> 31 << 31
+        if (a >> 23) + 1 & 254 and (b >> 23) + 1 & 254:
+            exponent = (a >> 23 & 255) - (b >> 23 & 255) + 126
+            a = a & fraction | _HIDDEN
+            b = b & fraction | _HIDDEN
+            if a - b >> 31:
                 a += a
                 exponent -= 1
             # Long division, twelve bits at a time, by a reciprocal that errs on the low side.
             reciprocal = 0x20000000 // ((b >> 9) + 1)
-            first = (a >> 9) * reciprocal >> 17
-            a = (a << 12) - first * b & _LOW_30
-            second = (a >> 10) * reciprocal >> 16
-            a = (a << 12) - second * b & _LOW_30
-            while a >= b:
+            high = (a >> 9) * reciprocal >> 17
+            a = (a << 12) - b * high & _LOW_30
+            low = (a >> 10) * reciprocal >> 16
+            a = ((a << 12) - b * low & _LOW_30) - b
+            while not a >> 31:
                 a -= b
-                second += 1
-            a = (first << 12) + second + 1 >> 1  # a quotient is never a tie
-            if uint(exponent) < uint(254):
-                result |= (exponent << 23) + a
-            elif exponent > 0:
+                low += 1
+            a = (high << 12) + low + 1 >> 1  # a quotient is never a tie
+            b = exponent
+            if not (253 - b | b) >> 31:
+                a = (b << 23) + a | sign
+            elif b < 0:
+                a = sign
+            else:
                 fault = 1
-                result |= infinity
-        elif first == 255 or not second + 1 & 254:
+                a = infinity | sign
+        elif a & infinity == infinity or not (b >> 23) + 1 & 254:
             fault = 1
-            result |= infinity
-        out[d] = result
-        i += i_step
-        j += j_step
-        d += d_step
+            a = infinity | sign
+        else:
+            a = sign
+        b = d
+        d = b + d_step
+        out[b] = a
         n -= 1
     return fault
 
@@ -195,11 +216,13 @@ def square_root(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, 
     d >>= 5
     fault = 0
     while n:
-        a = x[i]
+        a = i
+        i = a + i_step
+        a = x[a]
         exponent = a >> 23 & 255
         if not exponent:
             a = a >> 31 << 31
-        elif a >> 31 or exponent == 255:
+        elif a >> 31 or not exponent - 255:
             fault = 1
             a = (exponent | 255) << 23
         else:
@@ -213,8 +236,8 @@ def square_root(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, 
             a = (a - low * b << 10) - low * low
             b = (b << 9) + low
             a = ((exponent + 125 >> 1) << 23) + b + ((b - a) >> 31 & 1)
-        out[d] = a
-        i += i_step
-        d += d_step
+        b = d
+        d = b + d_step
+        out[b] = a
         n -= 1
     return fault

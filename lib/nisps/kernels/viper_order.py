@@ -24,29 +24,28 @@ def compare(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, op: 
     j_step = b & 1
     d_step = d & 1
     d >>= 5
-    magnitude = 0x3FFFFFFF
-    magnitude += magnitude + 1
     wants_smaller = 1 if op == _MINIMUM else 0
     wants_value = op - _ABOVE
     while n:
-        a = x[i]
-        b = y[j]
+        a = i
+        i = a + i_step
+        a = x[a]
+        b = j
+        j = b + j_step
+        b = y[b]
         if not a >> 23 & 255:
             a = a >> 31 << 31
         if not b >> 23 & 255:
             b = b >> 31 << 31
         # Among negatives the larger magnitude is the smaller. -0 is below 0, except to ABOVE.
-        if (a ^ b) >> 31:
-            a_is_larger = b >> 31 & 1
+        if (b if (a ^ b) >> 31 else b - a ^ a) >> 31 & 1 ^ wants_smaller:
+            if not wants_value:
+                a = _ONE if a ^ b and (a | b) >> 23 & 255 else 0
         else:
-            a_is_larger = ((b & magnitude) - (a & magnitude) ^ a) >> 31 & 1
-        if wants_value:
-            out[d] = a if a_is_larger ^ wants_smaller else b
-        else:
-            out[d] = _ONE if a_is_larger and a ^ b and (a | b) & magnitude else 0
-        i += i_step
-        j += j_step
-        d += d_step
+            a = b if wants_value else 0
+        b = d
+        d = b + d_step
+        out[b] = a
         n -= 1
     return 0
 

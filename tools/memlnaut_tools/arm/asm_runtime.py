@@ -146,7 +146,7 @@ def call() -> int:
     sub(r5, 1)
     bne(ARGUMENT)
     pop({r0, r1, r2, r3})
-    data(2, 0x47E0)  # blx ip
+    data(2, 0x47E0)  # blx r12
     mov(r3, 1)
     add(r2, r0, r0)
     bvs(FAIL)

@@ -59,6 +59,13 @@ class Cpu:
         except unicorn.UcError as error:
             raise EmulationError(f"{error} near {self.register('pc'):#x}") from None
 
+    def call(self, function: int, stack: int) -> None:
+        """Runs and counts a bare function that takes no arguments."""
+        self._last = self._engines.get(True) or self._new_engine(True)
+        self.set_register("sp", stack)
+        self.set_register("lr", EXIT | 1)
+        self.run(function, True)
+
     def register(self, name: str) -> int:
         return self._last.reg_read(getattr(arm_const, "UC_ARM_REG_" + name.upper()))
 

@@ -3,7 +3,7 @@
 import time
 from array import array
 
-from nisps import MLP, Adam, Dataset, RMSProp, Trainer
+from nisps import MLP, Adam, Dataset, RMSProp, Trainer, kernels
 
 SHAPE = (10, 16, 16, 32)
 
@@ -37,10 +37,10 @@ class Yardstick:
         return (self._state >> 8) / (1 << 24)
 
 
-def microseconds(repeats: int = 50) -> dict[str, int]:
+def microseconds(repeats: int = 50) -> dict[str, int | str]:
     yardstick = Yardstick()
-    timings = {}
-    for name, work in (("step", yardstick.step), ("predict", yardstick.predict)):
+    timings: dict[str, int | str] = {"backend": kernels.active()}
+    for name, work in (("step_us", yardstick.step), ("predict_us", yardstick.predict)):
         work()
         start = time.ticks_us()
         for _ in range(repeats):

@@ -1,0 +1,95 @@
+import re
+from pathlib import Path
+
+import capstone
+import pytest
+from beds import Bed, runtime
+from memlnaut_tools import paths
+from memlnaut_tools.shim import Runtime
+
+KERNELS = paths.LIB / "nisps" / "kernels"
+STEP = """
+data = nisps.Dataset(5, 6)
+for i in range(5):
+    data.add([i] * 5, [0.5] * 6)
+for name in ("sgd", "rmsprop", "adam"):
+    result = nisps.Trainer(nisps.MLP((5, 7, 6)), nisps.optimizer(name, 0.1)).step(data)
+"""
+
+
+@pytest.mark.parametrize(
+    ("chip", "default", "absent"),
+    [("rp2350", "fpu", "viper|rom"), ("rp2040", "rom", "fpu|product")],
+)
+def test_a_chip_loads_only_its_own_back_end(chip, default, absent):
+    interpreter = Runtime(chip)
+    assert Bed(default, interpreter).run(STEP + "result = nisps.kernels.active()") == default
+    assert not [name for name in interpreter.modules if re.search(absent, name)]
+
+
+def test_a_back_end_that_the_chip_lacks_is_refused():
+    found = Bed("micropython").run("result = refusal(nisps.kernels.use, 'fpu')")
+    assert found == "back end 'fpu' is not one of this chip's: viper"
+
+
+def test_an_old_micropython_is_refused_at_import():
+    interpreter = Runtime("rp2040")
+    interpreter.modules["sys"].implementation.version = (1, 27, 0, "")
+    with pytest.raises(ImportError, match="1.28 or later"):
+        interpreter.import_module("nisps")
+
+
+@pytest.mark.parametrize("name", ["fpu", "rom"])
+def test_assembly_preserves_the_callers_registers(name):
+    interpreter = runtime(name)
+    bed, cpu = Bed(name, interpreter), interpreter.machine.cpu
+    bed.run(STEP)
+    kept = {f"r{n}": 0x1000 + n for n in range(8, 12)}
+    if name == "fpu":
+        kept |= {f"s{n}": 0x2000 + n for n in range(16, 32)} | {"fpscr": 0x14}
+    for register, value in kept.items():
+        cpu.set_register(register, value)
+    assert bed.run(STEP) is True
+    assert {register: cpu.register(register) for register in kept} == kept
+
+
+def canonical(text):
+    def spell_out(match):
+        return ", ".join(f"{match[1]}{n}" for n in range(int(match[2]), int(match[3]) + 1))
+
+    text = re.sub(r"([rs])(\d+)-[rs](\d+)", spell_out, text)
+    text = re.sub(r"#(0x\w+|[\d.e+]+)", lambda m: str(float(eval(m[1]))), text)
+    for alias, number in {"sb": 9, "sl": 10, "fp": 11, "ip": 12}.items():
+        text = re.sub(rf"\b{alias}\b", f"r{number}", text)
+    return text
+
+
+@pytest.mark.parametrize(
+    "file",
+    [*sorted(KERNELS.glob("asm_*.py")), Path(paths.__file__).parent / "arm" / "asm_runtime.py"],
+    ids=lambda file: file.name,
+)
+def test_each_raw_opcode_is_what_its_comment_says(file):
+    decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_V8)
+    lines = re.findall(r"data\(2, (.*?)\)(?:  # ([^;\n]*))?", file.read_text())
+    assert lines
+    for halves, comment in lines:
+        code = b"".join(int(half, 16).to_bytes(2, "little") for half in halves.split(", "))
+        [(_, _, name, operands)] = decoder.disasm_lite(code, 0)
+        assert canonical(f"{name} {operands}") == canonical(comment)
+
+
+def test_every_module_numbers_the_operations_as_the_builder_does():
+    """Viper inlines only a module's own constants, so each repeats those that it needs."""
+
+    def constants(text):
+        return dict(re.findall(r"^_?(\w+) = const\((\d+)\)", text, re.MULTILINE))
+
+    defined = constants((KERNELS / "program.py").read_text())
+    repeated = [
+        (file.name, name, value == defined[name])
+        for file in KERNELS.glob("*.py")
+        for name, value in constants(file.read_text()).items()
+        if name in defined
+    ]
+    assert len(repeated) > 50 and [r for r in repeated if not r[2]] == []

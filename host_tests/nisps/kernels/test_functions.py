@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+Z = np.float32([*np.linspace(-12, 12, 97), 1e-6, -1e-6, 1e-20, 50, -50, 1e30, -1e30])
+
+
+def hard_sigmoid(z):
+    return np.clip((z + 3) / 6, 0, 1)
+
+
+ACTIVATIONS = {
+    "linear": (lambda z: z, np.ones_like),
+    "relu": (lambda z: np.maximum(z, 0), lambda z: z > 0),
+    "leaky_relu": (lambda z: np.maximum(z, z / 100), lambda z: np.where(z > 0, 1, 0.01)),
+    "sigmoid": (lambda z: (1 + np.tanh(z / 2)) / 2, lambda z: (1 - np.tanh(z / 2) ** 2) / 4),
+    "tanh": (np.tanh, lambda z: 1 - np.tanh(z) ** 2),
+    "hard_sigmoid": (hard_sigmoid, lambda z: (abs(z) < 3) / 6),
+    "hard_swish": (
+        lambda z: z * hard_sigmoid(z),
+        lambda z: np.where(abs(z) < 3, (2 * z + 3) / 6, z > 0),
+    ),
+    "hard_tanh": (lambda z: np.clip(z, -1, 1), lambda z: abs(z) < 1),
+}
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_activation_and_slope(bed, name):
+    source = """
+from nisps.kernels import functions
+from nisps.kernels.program import Program, View
+z, y, kept, slope = (View(bank, 0, len(values)) for bank in range(4))
+y = y if name == "hard_swish" else z
+p = Program()
+functions.activate(p, name, y, z)
+p.copy(kept, y)
+functions.apply_slope(p, name, slope, y, z)
+code, run = p.finish()
+buffers = [floats(values) for _ in range(3)] + [array("f", [1] * len(values))]
+result = run(code, *buffers), list(buffers[2]), list(buffers[3])
+"""
+    fault, y, slope = bed.run(source, name=name, values=Z.view("u4").tolist())
+    function, derivative = ACTIVATIONS[name]
+    assert not fault
+    np.testing.assert_allclose(y, function(Z.astype(float)), rtol=2e-6, atol=1e-15)
+    np.testing.assert_allclose(slope, derivative(Z.astype(float)), atol=3e-7)
+
+
+def test_cross_entropy_takes_extreme_logits_and_soft_targets(bed):
+    source = """
+result = []
+for logits, target in cases:
+    net = nisps.MLP((1, len(logits)), ["linear"])
+    net.set_weights([0] * len(logits) + logits)
+    trainer = nisps.Trainer(net, nisps.SGD(1), loss="cross_entropy", clip_norm=0)
+    trainer.train_targets([0], target)
+    result.append([trainer.loss] + list(trainer.gradients[len(logits):]))
+"""
+    cases = [([900, -900, 0], [0, 1, 0]), ([0.5] * 40, [0.025] * 40), ([1, 2], [0.25, 0.75])]
+    for (logits, target), found in zip(cases, bed.run(source, cases=cases), strict=True):
+        logs = logits - np.logaddexp.reduce(np.array(logits, float))
+        assert found == pytest.approx([-logs @ target, *(np.exp(logs) - target)], 1e-6, 2e-7)

@@ -1,0 +1,129 @@
+"""Odd sizes in every kernel: the right bits, and nothing touched outside a buffer."""
+
+import itertools
+
+import numpy as np
+import pytest
+from beds import Bed, runtime
+
+SIZES = (1, 3, 17, 33)
+GUARD = 0x7FC5A5A5
+PRODUCT = """
+from nisps.kernels import program
+from nisps.kernels.program import Program, View
+result = []
+for op, rows, cols, depth, a, b, start in cases:
+    p = Program()
+    a_view = View(1, 0, rows, depth) if op == "GRADIENT" else View(1, 0, depth, rows)
+    b_view = View(2, 0, depth, cols) if op == "FORWARD" else View(2, 0, cols, depth)
+    first = View(3, 0, cols) if op == "FORWARD" else None
+    p.product(getattr(program, op), View(0, 4, cols, rows), a_view, b_view, first)
+    code, run = p.finish()
+    out = floats([guard] * (rows * cols + 8))
+    result.append((run(code, out, floats(a), floats(b), floats(start)), bits(out)))
+"""
+TRAIN = """
+result = []
+for shape, activations, loss, rule, batch in cases:
+    net = nisps.MLP(shape, activations)
+    data = nisps.Dataset(shape[0], shape[-1], batch + 1)
+    for i in range(batch + 1):
+        x = [(i * 7 + j * 3) % 16 / 4 - 2 for j in range(shape[0])]
+        data.add(x, [i % shape[-1] == j for j in range(shape[-1])])
+    rule = nisps.optimizer(rule, 0.03125, weight_decay=0.125, warmup_steps=2)
+    trainer = nisps.Trainer(net, rule, batch, loss, 0.0625, dropout=0.25)
+    assert trainer.step(data) and trainer.step(data) and trainer.train_targets(*data[0])
+    result.append(bits(net.parameters) + bits(net.predict(x)) + [trainer.loss])
+"""
+
+
+def strict(bed):
+    """Assembly runs with every load and store checked. Viper's are checked on the shim."""
+    if bed.name not in ("fpu", "rom"):
+        return bed
+    interpreter = runtime(bed.name)
+    interpreter.machine.forbid_stray_access()
+    return Bed(bed.name, interpreter)
+
+
+def product_case(op, a, b, start):
+    """a is [row][k] and b is [k][col]; gives the kernel's operands and the sum in order."""
+    total = np.tile(start if op == "FORWARD" else 0 * abs(start), (len(a), 1))
+    for k in range(len(b)):
+        total = total + np.outer(a[:, k], b[k])
+    operands = a.T if op == "GRADIENT" else a, b.T if op == "FORWARD" else b, start
+    case = [op, *total.shape, len(b), *(m.ravel().view("u4").tolist() for m in operands)]
+    return case, [0, [GUARD] * 4 + total.ravel().view("u4").tolist() + [GUARD] * 4]
+
+
+@pytest.mark.parametrize("op", ["FORWARD", "BACKWARD", "GRADIENT"])
+def test_products_of_odd_sizes(bed, op):
+    rng = np.random.default_rng(5)
+    shapes = [s for s in itertools.product(SIZES, repeat=3) if np.prod(s) < 600]
+    made = [
+        product_case(op, *(rng.normal(size=s).astype("f4") for s in ((m, k), (k, n), n)))
+        for m, n, k in shapes + [(4, 4, 4), (5, 6, 7), (9, 17, 17)]
+    ]
+    cases, expected = zip(*made, strict=True)
+    assert strict(bed).run(PRODUCT, cases=cases, guard=GUARD) == list(expected)
+
+
+def test_products_that_tie_cancel_and_span_the_range(bed):
+    rng = np.random.default_rng(6)
+
+    def draw(shape, precision, spread):
+        whole = rng.integers(-(1 << precision), 1 << precision, shape)
+        return np.ldexp(whole, rng.integers(-spread, spread + 1, shape)).astype("f4")
+
+    made = [
+        product_case("FORWARD", *(draw(s, precision, spread) for s in ((12, 9), (9, 24), 24)))
+        for precision, spread in ((1, 0), (1, 14), (3, 12), (13, 0), (13, 3), (24, 1), (24, 30))
+    ]
+    cases, expected = zip(*made, strict=True)
+    assert bed.run(PRODUCT, cases=cases, guard=GUARD) == list(expected)
+
+
+@pytest.mark.parametrize("terms", [(1e20, -1e20), (2e19, 2e19, -2e19, -2e19), (1e19, 1e19) * 2])
+def test_a_product_that_overflows_half_way_is_a_fault(bed, terms):
+    a, b = np.float32([terms]), np.full((len(terms), 1), 1e19, "f4")
+    with np.errstate(all="ignore"):
+        case, _ = product_case("FORWARD", a, b, np.float32([0]))
+    assert bed.run(PRODUCT, cases=[case], guard=GUARD)[0][0]
+
+
+def test_training_odd_networks_gives_the_same_bits_everywhere(bed):
+    cases = [
+        ((1, 1), ["linear"], "mse", "sgd", 1),
+        ((3, 17, 1), ["leaky_relu", "sigmoid"], "mse", "rmsprop", 3),
+        ((1, 3, 33), ["tanh", "hard_sigmoid"], "mse", "adam", 3),
+        ((33, 1, 3), ["hard_swish", "linear"], "cross_entropy", "rmsprop", 3),
+        ((17, 3, 3, 17), ["relu", "hard_tanh", "linear"], "cross_entropy", "adam", 1),
+        ((1, 3, 1), ["sigmoid", "hard_swish"], "mse", "sgd", 17),
+        ((3, 1), ["tanh"], "mse", "adam", 33),
+    ]
+    assert strict(bed).run(TRAIN, cases=cases) == Bed("m33").run(TRAIN, cases=cases)
+
+
+def test_broadcasting_gathering_and_accumulating(bed):
+    source = """
+from nisps.kernels.program import Layout, Program, View
+layout = Layout(0)
+picked, sums, tops = layout.matrix(3, 5), layout.matrix(3, 1), layout.vector(5)
+p = Program()
+p.gather(picked, View(1, 1, 5, 4, 7), View(2, 0, 1, 3))
+p.mul(picked, picked, p.constant((1, 2, 3, 4, 5)))
+p.add(sums, sums, picked)
+p.maximum(tops, tops, picked)
+p.sub(picked.columns(1, 2), picked.columns(1, 2), sums)
+code, run = p.finish()
+out = floats([0] * layout.size)
+run(code, out, array("f", range(28)), array("i", (3, 0, 2)), 0)
+result = list(out), refusal(p.add, picked, picked, layout.vector(4))
+"""
+    picked = np.arange(28).reshape(4, 7)[[3, 0, 2], 1:6] * np.arange(1, 6)
+    sums, tops = picked.sum(1), picked.max(0)
+    picked[:, 1:3] -= sums[:, None]
+    assert strict(bed).run(source) == [
+        [*picked.ravel(), *sums, *tops],
+        "the shapes do not broadcast",
+    ]
