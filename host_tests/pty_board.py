@@ -23,11 +23,6 @@ from memlnaut_tools.paths import LIB
 TOOLS = LIB.parent / "tools"
 RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n"
 FRIENDLY_BANNER = b'Type "help()" for more information.\r\n'
-MACHINES = {
-    "WEACTSTUDIO_RP2350B_CORE": "WeAct Studio RP2350B Core with RP2350",
-    "RPI_PICO": "Raspberry Pi Pico with RP2040",
-    "RPI_PICO2": "Raspberry Pi Pico2 with RP2350",
-}
 START_UP = Path(__file__).with_name("pty_start_up.py")
 
 
@@ -41,7 +36,7 @@ class PtyBoard:
         self.resets = 0
         self.received = 0
         self._command = [micropython, "-X", f"heapsize={heap}", "-i", "-c"]
-        self._settings = (str(self.root), str(TOOLS), build, MACHINES.get(build), flash_blocks)
+        self._settings = (str(self.root), str(TOOLS), build, flash_blocks)
         self._cut_at = None
         self._cut_on_reply = None
         self._recent = b""

@@ -40,12 +40,13 @@ def fit_chip(tools, build):
     from memlnaut_tools.virtual.chip import Chip
 
     chip = Chip(build)
+    for pin in range(chip.build.first_adc, chip.build.gpio_count):
+        chip.gpio.turn(pin, 2048)  # Unwired, they would wander.
     members = {name: staticmethod(getattr(micropython, name)) for name in dir(micropython)[2:]}
     members["schedule"] = staticmethod(chip.clock.schedule)
     sys.modules.update(
         machine=chip.machine, time=chip.time, micropython=type("micropython", (), members)
     )
-    builtins.chip = chip
     plain_print = print
 
     # Unix runs no timers while it waits at the prompt, so time passes when the board speaks.
@@ -54,11 +55,11 @@ def fit_chip(tools, build):
         chip.time.sleep_ms(MS_PER_PRINT)
 
     builtins.print = print_slowly
+    return chip.build.machine
 
 
-def start(root, tools, build, machine, blocks, run_main):
-    if build:
-        fit_chip(tools, build)
+def start(root, tools, build, blocks, run_main):
+    machine = build and fit_chip(tools, build)
     sys.modules["os"] = BoardOs(machine, blocks)
     os.chdir(root)
     flash = vfs.VfsPosix(root)

@@ -29,7 +29,7 @@ def deploy(board: str, port: str | None, backend: str | None) -> None:
         )
         printed = link.restart()
         if not link.call("instrument.running"):
-            lines = printed.partition("\nMicroPython v")[0].strip().splitlines()
+            lines = printed.rpartition("MicroPython ")[0].strip().splitlines()
             raise CommandError(f"The instrument did not start: {' '.join(lines[-1:])}")
         kernels = link.call("instrument.backend")
     click.echo(f"The {board_data(board).TITLE} on {link.port} is playing, with {kernels} kernels.")

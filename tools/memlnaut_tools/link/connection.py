@@ -21,6 +21,8 @@ ONBOARD = Path(__file__).with_name("onboard")
 PARTIAL_FILE = "/memlnaut-transfer.part"
 # One flash block: littlefs copies a part-filled block each time that a file is reopened.
 CHUNK_BYTES = 4096
+# A chunk is in the heap three times over, and a Pico that is playing has little to spare.
+CHUNK_BYTES_WHILE_PLAYING = 1024
 BOOT_SECONDS = 15.0
 REPLY_SECONDS = 60.0
 _PROMPT = b">>> "
@@ -91,6 +93,10 @@ class Link:
         self._helpers: set[str] = set()
         self._in_step = False  # False while an exchange is unfinished
 
+    @property
+    def _chunk(self) -> int:
+        return CHUNK_BYTES if self.needs_restart else CHUNK_BYTES_WHILE_PLAYING
+
     def enter(self, soft_reset: bool) -> None:
         """Goes to the raw REPL. mpremote's own default for `soft_reset` changes in 1.30."""
         self._helpers.clear()
@@ -136,7 +142,7 @@ class Link:
         return printed.decode(errors="replace").replace("\r\n", "\n")
 
     def evaluate(self, expression: str) -> Any:
-        return ast.literal_eval(self._reply(f"print({_REPLY_MARK!r} + repr({expression}))"))
+        return ast.literal_eval(self._reply(f"print({_REPLY_MARK!r} + repr(({expression})))"))
 
     def call(self, function: str, *arguments: Any, timeout: float | None = REPLY_SECONDS) -> Any:
         """Calls a function of onboard/, such as "files.exists". Its file is sent on first use."""
@@ -157,8 +163,8 @@ class Link:
             raise CommandError(f"The board has no file {path!r}.")
         size, digest = found[path]
         data = b"".join(
-            base64.b64decode(self.call("files.read", path, offset, CHUNK_BYTES))
-            for offset in range(0, size, CHUNK_BYTES)
+            base64.b64decode(self.call("files.read", path, offset, self._chunk))
+            for offset in range(0, size, self._chunk)
         )
         if hashlib.sha256(data).hexdigest() != digest:
             raise CommandError(f"{path} was damaged on its way from the board. Try again.")
@@ -167,8 +173,8 @@ class Link:
     def write(self, path: str, data: bytes) -> None:
         """Afterwards `path` is either as it was or verified to hold `data`."""
         try:
-            for offset in range(0, len(data) or 1, CHUNK_BYTES):
-                chunk = base64.b64encode(data[offset : offset + CHUNK_BYTES])
+            for offset in range(0, len(data) or 1, self._chunk):
+                chunk = base64.b64encode(data[offset : offset + self._chunk])
                 self.call("files.append", PARTIAL_FILE, chunk, offset == 0)
         except BoardError:
             self.call("files.remove", PARTIAL_FILE)

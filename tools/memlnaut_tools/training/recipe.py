@@ -16,7 +16,7 @@ from memlnaut_tools.formats.models import read_model
 from memlnaut_tools.shim import library
 from memlnaut_tools.training.scaling import column_scaling, stretched_columns
 
-RATES = {"sgd": 0.1, "rmsprop": 0.002, "adam": 0.005}
+RATES = {"sgd": 0.1, "rmsprop": 0.005, "adam": 0.01}
 MOMENTS = {"sgd": 0, "rmsprop": 1, "adam": 2}
 DEFAULT_STEPS = 6000
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 2000

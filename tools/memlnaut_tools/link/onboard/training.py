@@ -127,6 +127,6 @@ def finish(path: str) -> "tuple[int, int]":
     _sets.clear()
     if _run.best_epoch:
         trainer.restore_best()
-        trainer._best = None  # or the file would hold everything twice
+        trainer.drop_best()  # or the file would hold everything twice
         nisps.save(path, _model)
     return _run.best_epoch, skipped
