@@ -71,21 +71,22 @@ class Gestures:
         placing = mapper.holding or mapper.exploring
         self.displaced = mapper.like(values)
         if self.displaced is not None:
-            self._taught(b"liked, oldest out")
+            self.announce(b"liked, oldest out")
         else:
-            self._taught(b"placed" if placing else b"liked")
+            self.announce(b"placed" if placing else b"liked")
 
     def dislike(self) -> None:
+        holding = self._store.mapper.holding
         self._store.mapper.dislike()
-        self._taught(b"disliked")
+        self._announce_unless_exploring(b"let go" if holding else b"disliked")
 
     def randomise(self) -> None:
         self._store.mapper.randomise()
-        self._taught(b"randomised")
+        self._announce_unless_exploring(b"randomised")
 
     def jolt(self, on: bool) -> None:
         self._store.mapper.jolt(on)
-        self._taught(b"jolting" if on else b"jolted")
+        self.announce(b"jolting" if on else b"jolted")
 
     def hold(self) -> None:
         self._store.mapper.hold()
@@ -104,7 +105,7 @@ class Gestures:
 
     def undo(self) -> None:
         if self._store.mapper.undo():
-            self._taught(b"undone")
+            self.announce(b"undone")
         else:
             self.announce(b"nothing to undo")
 
@@ -120,9 +121,5 @@ class Gestures:
         self.announce(b"forgotten")
         return rescued
 
-    def _taught(self, what: bytes) -> None:
-        if self._store.mapper.exploring:  # the real mapping is set aside, and is as it was
-            self.announce(b"exploring")
-        else:
-            self._store.taught = True
-            self.announce(what)
+    def _announce_unless_exploring(self, what: bytes) -> None:
+        self.announce(b"exploring" if self._store.mapper.exploring else what)

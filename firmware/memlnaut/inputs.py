@@ -74,7 +74,7 @@ class Inputs:
         for stick in self.joystick:
             stick.rest()
         self._moved = False
-        mapper.tick(False)  # so that a like() straight after this is of the new sound
+        mapper.tick(False)  # so that the next command sees the new sound
 
     def lease(self, renew_only: bool = False) -> None:
         """Ignore the joystick for a while: a computer is playing, and there may be none wired."""

@@ -39,14 +39,13 @@ class Store:
             self.settings.slot = None
         self._name_slot(self.settings.slot)
         self.mapper: nisps.Mapper = mapper
-        self.mark_kept()
-        self.taught = unsaved
+        self._likes_kept = _NEVER if unsaved else mapper.likes_revision
         self._revision_on_flash = mapper.revision
 
     @property
     def unsaved(self) -> bool:
-        """Is there work that no slot holds? Turning a knob, or learning on, is not work."""
-        return self.taught or self.mapper.likes_revision != self._likes_kept
+        """Has a gesture been made that no slot holds? A knob or further learning is not one."""
+        return self.mapper.likes_revision != self._likes_kept
 
     @property
     def needs_autosave(self) -> bool:
@@ -54,7 +53,6 @@ class Store:
 
     def mark_kept(self) -> None:
         self._likes_kept = self.mapper.likes_revision
-        self.taught = False
 
     def autosave(self) -> None:
         if self.needs_autosave:
@@ -145,8 +143,7 @@ class Store:
         self._revision_on_flash = self.mapper.revision
 
     def _lose_slot(self) -> None:
-        self.taught = True
-        self._revision_on_flash = _NEVER
+        self._likes_kept = self._revision_on_flash = _NEVER
         self._name_slot(None)
 
     def _name_slot(self, name: str | None) -> None:
