@@ -38,7 +38,7 @@ class UnixBoard:
         self.synth = Synth()
         self.panel = _Panel(self)
         self._wire_path = folder.with_name(folder.name + ".midi")
-        settings = {
+        self._settings = {
             "virtual": str(Path(virtual.__file__).parent),
             "board": str(BOARDS / f"{name}.py"),
             "flash": str(folder),
@@ -46,7 +46,7 @@ class UnixBoard:
             "wire": str(self._wire_path),
             "start_ms": start_ms,
         }
-        self._command = [micropython, "-X", f"heapsize={heap}", INSIDE, json.dumps(settings)]
+        self._command = [micropython, "-X", f"heapsize={heap}", INSIDE]
         self._printed = ""
         self._power_on()
 
@@ -55,6 +55,7 @@ class UnixBoard:
         self._wire = self._wire_path.open("rb")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         self._process = subprocess.Popen(self._command, **pipes, encoding="utf-8", env={})
+        print(json.dumps(self._settings), file=self._process.stdin)
 
     def close(self):
         with self._process, self._wire:

@@ -77,4 +77,4 @@ def serve(namespace, wire):
         print("\x1e" + json.dumps(reply))
 
 
-serve(*assemble(json.loads(sys.argv[1])))
+serve(*assemble(json.loads(sys.stdin.readline())))

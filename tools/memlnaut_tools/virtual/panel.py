@@ -60,7 +60,8 @@ class Panel:
 
     def turn(self, steps: int) -> None:
         """Turn the encoder by whole clicks; A leads B when `steps` is positive. Time passes."""
-        first, second = self._part("ENCODER")[:: 1 if steps > 0 else -1]
+        a, b = self._part("ENCODER")
+        first, second = (a, b) if steps > 0 else (b, a)
         for _ in range(abs(steps)):
             for pin, closed in ((first, True), (second, True), (first, False), (second, False)):
                 self._chip.gpio.ground(pin, closed)
