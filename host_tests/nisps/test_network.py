@@ -87,9 +87,7 @@ for build in (
 
 
 def test_a_seed_fixes_the_weights(bed):
-    source = (
-        "result = [bits(nisps.MLP((3, 9, 9, 9, 2), seed=s).parameters) for s in (1, 1, 2)]"
-    )
+    source = "result = [bits(nisps.MLP((3, 9, 9, 9, 2), seed=s).parameters) for s in (1, 1, 2)]"
     first, again, other = bed.run(source)
     assert first == again == Bed("fpu").run(source)[0] != other
 

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Sequence
 
-_SMALLEST_SAFE_SUM = 2.0**-60  # below it, squares may have been flushed to zero
+_SMALLEST_SAFE_SUM = math.ldexp(1, -60)  # below it, squares may have been flushed to zero
 _BLOCK = const(64)
 
 

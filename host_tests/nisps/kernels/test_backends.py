@@ -1,10 +1,12 @@
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import capstone
 import pytest
 from beds import Bed, runtime
 from memlnaut_tools import paths
+from memlnaut_tools.compiler import compile_source
 from memlnaut_tools.shim import Runtime
 
 KERNELS = paths.LIB / "nisps" / "kernels"
@@ -93,3 +95,15 @@ def test_every_module_numbers_the_operations_as_the_builder_does():
         if name in defined
     ]
     assert len(repeated) > 50 and [r for r in repeated if not r[2]] == []
+
+
+def test_no_float_constant_depends_on_how_a_board_parses_decimals():
+    """mpy-cross folds 1 / 6 into 17 digits, which a single-precision port reads one bit low.
+    Up to seven digits and ten decimal places, both parts of the quotient are exact."""
+    found = []
+    for file in paths.LIB.rglob("*.py"):
+        compiled = compile_source(file.read_text(), file.name, "armv7emsp")
+        for size, text in re.findall(rb"\x08([\x03-\x18])(?=(-?\d[\d.e+-]{2,}))", compiled):
+            found.append((file.name, Decimal(text[: size[0]].decode()).normalize().as_tuple()))
+    assert len(found) > 5
+    assert [(f, n) for f, n in found if len(n.digits) > 7 or abs(n.exponent) > 10] == []

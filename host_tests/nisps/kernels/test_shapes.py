@@ -95,6 +95,7 @@ def test_training_odd_networks_gives_the_same_bits_everywhere(bed):
     cases = [
         ((1, 1), ["linear"], "mse", "sgd", 1),
         ((3, 17, 1), ["leaky_relu", "sigmoid"], "mse", "rmsprop", 3),
+        ((3, 5, 3, 7, 5), ["leaky_relu"] * 4, "mse", "sgd", 6),
         ((1, 3, 33), ["tanh", "hard_sigmoid"], "mse", "adam", 3),
         ((33, 1, 3), ["hard_swish", "linear"], "cross_entropy", "rmsprop", 3),
         ((17, 3, 3, 17), ["relu", "hard_tanh", "linear"], "cross_entropy", "adam", 1),

@@ -1,4 +1,5 @@
 # Matrix products, activations and the squared error on the Cortex-M33's FPU.
+# They share one routine because leaving it for another costs 650 cycles, a dozen times a step.
 # There is no fused multiply-add: it is no faster here, and it would round differently.
 
 import micropython
@@ -62,7 +63,6 @@ def matrix(r0) -> int:
     b(PRODUCT)
     b(PRODUCT)
     b(PRODUCT)
-    b(LEAKY)
     b(CLAMP)
     b(SMOOTH)
     b(STEP_SLOPE)
@@ -78,17 +78,6 @@ def matrix(r0) -> int:
     beq_w(RETURN)
     sub(r3, 1)
     bne(CHECK_FINITE)
-    b(NEXT)
-
-    label(LEAKY)
-    vldr(s15, [r2, 0])
-    label(LEAKY_LOOP)
-    data(2, 0xECB1, 0x0A01)  # vldmia r1!, {s0}
-    vmul(s1, s0, s15)
-    data(2, 0xFE80, 0x0A20)  # vmaxnm.f32 s0, s0, s1
-    data(2, 0xECA0, 0x0A01)  # vstmia r0!, {s0}
-    sub(r3, 1)
-    bne(LEAKY_LOOP)
     b(NEXT)
 
     label(CLAMP)
@@ -234,14 +223,22 @@ def matrix(r0) -> int:
 
     # out[i][j] = start[j] + sum over k of x[i][k] * y[k][j], in strips of four rows and then of
     # one. A strip is cut into tiles four columns wide, whose sums stay in s16-s31; the last tile
-    # overlaps the one before. With fewer than four columns, a tile is one sum.
+    # overlaps the one before. With fewer than four columns, a tile is one sum. Otherwise, a leak
+    # other than 0 has FORWARD apply leaky ReLU, and BACKWARD its slope, before a tile is stored.
     # r9 is the tile's column. The stack frame holds, with steps in bytes:
     #    0 x   4 start   8 its step   12 x's step in i   16 y   20 out   24 the kind of tile
     #   28 y's step in j   32 the depth   36 out's step in i   40 x's step in k
-    #   44 y's step in k   48 the rows left   52 the columns   56 the operation
+    #   44 y's step in k   48 the rows left   52 the columns   56 the operation   60 the leak
+    #   64 the distance from out to the activations whose slope BACKWARD applies
     label(PRODUCT)
-    push({r3, r6})
     mov(r5, r0)
+    ldr(r0, [r7, 56])
+    bl(ADDRESS)
+    sub(r0, r0, r5)
+    ldr(r4, [r7, 52])
+    push({r0})
+    push({r4})
+    push({r3, r6})
     ldr(r0, [r7, 4])
     bl(COUNT)
     ldr(r3, [r7, 44])
@@ -443,15 +440,133 @@ def matrix(r0) -> int:
     sub(r6, 1)
     bne(GRADIENT_LOOP)
 
-    label(STORE_FOUR)
+    label(STORE_FOUR)  # a one-row tile joins each of the three endings at its last row
+    data(2, 0xE9DD, 0x230E)  # ldrd r2, r3, [sp, #56]
+    mov(r1, 4)
+    cmp(r3, 0)
+    beq_w(PLAIN_FOUR)
+    vmov(s15, r3)
+    cmp(r2, 17)
+    bne(SLOPE_FOUR)
+    vmul(s8, s16, s15)
+    data(2, 0xFE88, 0x8A04)  # vmaxnm.f32 s16, s16, s8
+    vmul(s8, s17, s15)
+    data(2, 0xFEC8, 0x8A84)  # vmaxnm.f32 s17, s17, s8
+    vmul(s8, s18, s15)
+    data(2, 0xFE89, 0x9A04)  # vmaxnm.f32 s18, s18, s8
+    vmul(s8, s19, s15)
+    data(2, 0xFEC9, 0x9A84)  # vmaxnm.f32 s19, s19, s8
+    data(2, 0xEC8C, 0x8A04)  # vstmia r12, {s16-s19}
+    data(2, 0x44F4)  # add r12, lr
+    vmul(s8, s20, s15)
+    data(2, 0xFE8A, 0xAA04)  # vmaxnm.f32 s20, s20, s8
+    vmul(s8, s21, s15)
+    data(2, 0xFECA, 0xAA84)  # vmaxnm.f32 s21, s21, s8
+    vmul(s8, s22, s15)
+    data(2, 0xFE8B, 0xBA04)  # vmaxnm.f32 s22, s22, s8
+    vmul(s8, s23, s15)
+    data(2, 0xFECB, 0xBA84)  # vmaxnm.f32 s23, s23, s8
+    data(2, 0xEC8C, 0xAA04)  # vstmia r12, {s20-s23}
+    data(2, 0x44F4)  # add r12, lr
+    vmul(s8, s24, s15)
+    data(2, 0xFE8C, 0xCA04)  # vmaxnm.f32 s24, s24, s8
+    vmul(s8, s25, s15)
+    data(2, 0xFECC, 0xCA84)  # vmaxnm.f32 s25, s25, s8
+    vmul(s8, s26, s15)
+    data(2, 0xFE8D, 0xDA04)  # vmaxnm.f32 s26, s26, s8
+    vmul(s8, s27, s15)
+    data(2, 0xFECD, 0xDA84)  # vmaxnm.f32 s27, s27, s8
+    data(2, 0xEC8C, 0xCA04)  # vstmia r12, {s24-s27}
+    data(2, 0x44F4)  # add r12, lr
+    label(LEAKY_ONE)
+    vmul(s8, s28, s15)
+    data(2, 0xFE8E, 0xEA04)  # vmaxnm.f32 s28, s28, s8
+    vmul(s8, s29, s15)
+    data(2, 0xFECE, 0xEA84)  # vmaxnm.f32 s29, s29, s8
+    vmul(s8, s30, s15)
+    data(2, 0xFE8F, 0xFA04)  # vmaxnm.f32 s30, s30, s8
+    vmul(s8, s31, s15)
+    data(2, 0xFECF, 0xFA84)  # vmaxnm.f32 s31, s31, s8
+    data(2, 0xEC8C, 0xEA04)  # vstmia r12, {s28-s31}
+    b(NEXT_TILE)
+
+    label(SLOPE_FOUR)  # as signed ints, floats are positive when they are as floats
+    data(2, 0x9A10)  # ldr r2, [sp, #64]
+    data(2, 0xEB0C, 0x0402)  # add.w r4, r12, r2
+    data(2, 0xCCF0)  # ldm r4, {r4-r7}
+    cmp(r4, 0)
+    it(le)
+    vmul(s16, s16, s15)
+    cmp(r5, 0)
+    it(le)
+    vmul(s17, s17, s15)
+    cmp(r6, 0)
+    it(le)
+    vmul(s18, s18, s15)
+    cmp(r7, 0)
+    it(le)
+    vmul(s19, s19, s15)
+    data(2, 0xEC8C, 0x8A04)  # vstmia r12, {s16-s19}
+    data(2, 0x44F4)  # add r12, lr
+    data(2, 0xEB0C, 0x0402)  # add.w r4, r12, r2
+    data(2, 0xCCF0)  # ldm r4, {r4-r7}
+    cmp(r4, 0)
+    it(le)
+    vmul(s20, s20, s15)
+    cmp(r5, 0)
+    it(le)
+    vmul(s21, s21, s15)
+    cmp(r6, 0)
+    it(le)
+    vmul(s22, s22, s15)
+    cmp(r7, 0)
+    it(le)
+    vmul(s23, s23, s15)
+    data(2, 0xEC8C, 0xAA04)  # vstmia r12, {s20-s23}
+    data(2, 0x44F4)  # add r12, lr
+    data(2, 0xEB0C, 0x0402)  # add.w r4, r12, r2
+    data(2, 0xCCF0)  # ldm r4, {r4-r7}
+    cmp(r4, 0)
+    it(le)
+    vmul(s24, s24, s15)
+    cmp(r5, 0)
+    it(le)
+    vmul(s25, s25, s15)
+    cmp(r6, 0)
+    it(le)
+    vmul(s26, s26, s15)
+    cmp(r7, 0)
+    it(le)
+    vmul(s27, s27, s15)
+    data(2, 0xEC8C, 0xCA04)  # vstmia r12, {s24-s27}
+    data(2, 0x44F4)  # add r12, lr
+    label(SLOPE_ONE)
+    data(2, 0xEB0C, 0x0402)  # add.w r4, r12, r2
+    data(2, 0xCCF0)  # ldm r4, {r4-r7}
+    cmp(r4, 0)
+    it(le)
+    vmul(s28, s28, s15)
+    cmp(r5, 0)
+    it(le)
+    vmul(s29, s29, s15)
+    cmp(r6, 0)
+    it(le)
+    vmul(s30, s30, s15)
+    cmp(r7, 0)
+    it(le)
+    vmul(s31, s31, s15)
+    data(2, 0xEC8C, 0xEA04)  # vstmia r12, {s28-s31}
+    b(NEXT_TILE)
+
+    label(PLAIN_FOUR)
     data(2, 0xEC8C, 0x8A04)  # vstmia r12, {s16-s19}
     data(2, 0x44F4)  # add r12, lr
     data(2, 0xEC8C, 0xAA04)  # vstmia r12, {s20-s23}
     data(2, 0x44F4)  # add r12, lr
     data(2, 0xEC8C, 0xCA04)  # vstmia r12, {s24-s27}
     data(2, 0x44F4)  # add r12, lr
+    label(PLAIN_ONE)
     data(2, 0xEC8C, 0xEA04)  # vstmia r12, {s28-s31}
-    mov(r1, 4)
 
     label(NEXT_TILE)  # r1 the strip's height
     data(2, 0x980D)  # ldr r0, [sp, #52]
@@ -477,13 +592,13 @@ def matrix(r0) -> int:
     sub(r0, r0, r1)
     str(r0, [r7, 48])
     bne_w(STRIP)
-    data(2, 0xB00F)  # add sp, #60
+    data(2, 0xB011)  # add sp, #68
     b(NEXT)
 
     label(SHORT_TILE)
     cmp(r6, 1)
     blt_w(ONE_SUM)
-    data(2, 0xEC91, 0x8A04)  # vldmia r1, {s16-s19}
+    data(2, 0xEC91, 0xEA04)  # vldmia r1, {s28-s31}
     mov(r1, r8)
     cmp(r6, 1)
     beq(FORWARD_ROW)
@@ -494,13 +609,13 @@ def matrix(r0) -> int:
     data(2, 0xEC94, 0x2A04)  # vldmia r4, {s4-s7}
     add(r4, r4, r7)
     vmul(s8, s0, s4)
-    vadd(s16, s16, s8)
+    vadd(s28, s28, s8)
     vmul(s8, s0, s5)
-    vadd(s17, s17, s8)
+    vadd(s29, s29, s8)
     vmul(s8, s0, s6)
-    vadd(s18, s18, s8)
+    vadd(s30, s30, s8)
     vmul(s8, s0, s7)
-    vadd(s19, s19, s8)
+    vadd(s31, s31, s8)
     sub(r1, 1)
     bne(ROW_LOOP)
     b(STORE_ONE)
@@ -515,40 +630,40 @@ def matrix(r0) -> int:
     data(2, 0xECB0, 0x0A04)  # vldmia r0!, {s0-s3}
     data(2, 0xECB4, 0x2A04)  # vldmia r4!, {s4-s7}
     vmul(s8, s0, s4)
-    vadd(s16, s16, s8)
+    vadd(s28, s28, s8)
     vmul(s8, s1, s5)
-    vadd(s16, s16, s8)
+    vadd(s28, s28, s8)
     vmul(s8, s2, s6)
-    vadd(s16, s16, s8)
+    vadd(s28, s28, s8)
     vmul(s8, s3, s7)
-    vadd(s16, s16, s8)
+    vadd(s28, s28, s8)
     data(2, 0xECB5, 0x2A04)  # vldmia r5!, {s4-s7}
     vmul(s8, s0, s4)
-    vadd(s17, s17, s8)
+    vadd(s29, s29, s8)
     vmul(s8, s1, s5)
-    vadd(s17, s17, s8)
+    vadd(s29, s29, s8)
     vmul(s8, s2, s6)
-    vadd(s17, s17, s8)
+    vadd(s29, s29, s8)
     vmul(s8, s3, s7)
-    vadd(s17, s17, s8)
+    vadd(s29, s29, s8)
     data(2, 0xECB6, 0x2A04)  # vldmia r6!, {s4-s7}
     vmul(s8, s0, s4)
-    vadd(s18, s18, s8)
+    vadd(s30, s30, s8)
     vmul(s8, s1, s5)
-    vadd(s18, s18, s8)
+    vadd(s30, s30, s8)
     vmul(s8, s2, s6)
-    vadd(s18, s18, s8)
+    vadd(s30, s30, s8)
     vmul(s8, s3, s7)
-    vadd(s18, s18, s8)
+    vadd(s30, s30, s8)
     data(2, 0xECB7, 0x2A04)  # vldmia r7!, {s4-s7}
     vmul(s8, s0, s4)
-    vadd(s19, s19, s8)
+    vadd(s31, s31, s8)
     vmul(s8, s1, s5)
-    vadd(s19, s19, s8)
+    vadd(s31, s31, s8)
     vmul(s8, s2, s6)
-    vadd(s19, s19, s8)
+    vadd(s31, s31, s8)
     vmul(s8, s3, s7)
-    vadd(s19, s19, s8)
+    vadd(s31, s31, s8)
     sub(r1, 4)
     bge(FORWARD_ROW_BY_FOUR)
     label(FORWARD_ROW_TAIL)
@@ -561,22 +676,28 @@ def matrix(r0) -> int:
     data(2, 0xECB6, 0x3A01)  # vldmia r6!, {s6}
     data(2, 0xECF7, 0x3A01)  # vldmia r7!, {s7}
     vmul(s8, s0, s4)
-    vadd(s16, s16, s8)
+    vadd(s28, s28, s8)
     vmul(s8, s0, s5)
-    vadd(s17, s17, s8)
+    vadd(s29, s29, s8)
     vmul(s8, s0, s6)
-    vadd(s18, s18, s8)
+    vadd(s30, s30, s8)
     vmul(s8, s0, s7)
-    vadd(s19, s19, s8)
+    vadd(s31, s31, s8)
     sub(r1, 1)
     bne(FORWARD_ROW_BY_ONE)
     label(STORE_ONE)
-    data(2, 0xEC8C, 0x8A04)  # vstmia r12, {s16-s19}
+    data(2, 0xE9DD, 0x230E)  # ldrd r2, r3, [sp, #56]
     mov(r1, 1)
-    b(NEXT_TILE)
+    cmp(r3, 0)
+    beq_w(PLAIN_ONE)
+    vmov(s15, r3)
+    cmp(r2, 17)
+    beq_w(LEAKY_ONE)
+    data(2, 0x9A10)  # ldr r2, [sp, #64]
+    b(SLOPE_ONE)
 
     label(ONE_SUM)
-    vldr(s16, [r1, 0])
+    vldr(s28, [r1, 0])
     data(2, 0xE9DD, 0x370A)  # ldrd r3, r7, [sp, #40]
     mov(r1, r8)
     label(ONE_SUM_LOOP)
@@ -585,10 +706,10 @@ def matrix(r0) -> int:
     vldr(s4, [r4, 0])
     add(r4, r4, r7)
     vmul(s8, s0, s4)
-    vadd(s16, s16, s8)
+    vadd(s28, s28, s8)
     sub(r1, 1)
     bne(ONE_SUM_LOOP)
-    data(2, 0xED8C, 0x8A00)  # vstr s16, [r12]
+    data(2, 0xED8C, 0xEA00)  # vstr s28, [r12]
     data(2, 0xF109, 0x0901)  # add.w r9, r9, #1
     data(2, 0x980D)  # ldr r0, [sp, #52]
     data(2, 0x4581)  # cmp r9, r0

@@ -3,7 +3,6 @@
 
 from .program import (
     CLAMP,
-    LEAKY,
     SMOOTH,
     SMOOTH_SLOPE,
     SQUARED_ERROR,
@@ -25,18 +24,24 @@ ACTIVATIONS = (
 )
 
 _LEAK = from_bits(0x3C23D70A)  # 0.01
+_SIXTH = from_bits(0x3E2AAAAB)
 _LOG2_E = from_bits(0x3FB8AA3B)
 _LN_2 = from_bits(0x3F317218)
-_LARGEST = from_bits(0x7F7FFFFF)
+_UNBOUNDED = from_bits(0x7F800000)
 _SATURATED = 40  # beyond it, sigmoid and tanh are at their limits to within 5e-18
 # (2^f - 1) / f for |f| <= 0.5, highest power first: interpolated at Chebyshev nodes.
 _EXP2 = tuple(map(from_bits, (0x3AAF6433, 0x3C1E5FB0, 0x3D6357F7, 0x3E75FD26, 0x3F317218)))
 # clamp((z + shift) * gain, low, high)
 _CLAMPS = {
-    "relu": (0, 1, 0, _LARGEST),
-    "hard_sigmoid": (3, 1 / 6, 0, 1),
+    "relu": (0, 1, 0, _UNBOUNDED),
+    "hard_sigmoid": (3, _SIXTH, 0, 1),
     "hard_tanh": (0, 1, -1, 1),
 }
+
+
+def fuse(p: Program, name: str, y: View) -> bool:
+    """Straight after a product, in place of activate or apply_slope if it gives True."""
+    return name == "leaky_relu" and p.fuse_leak(_LEAK, y)
 
 
 def activate(p: Program, name: str, y: View, z: View) -> None:
@@ -55,7 +60,7 @@ def activate(p: Program, name: str, y: View, z: View) -> None:
 def apply_slope(p: Program, name: str, error: View, y: View, z: View) -> None:
     """Multiplies `error` by the activation's slope. It may overwrite y and z."""
     if name == "leaky_relu":
-        _step_slope(p, error, y, 0, _LARGEST, 1, _LEAK)
+        _step_slope(p, error, y, 0, _UNBOUNDED, 1, _LEAK)
     elif name in _CLAMPS:
         _, gain, low, high = _CLAMPS[name]
         _step_slope(p, error, y, low, high, gain, 0)
@@ -110,12 +115,9 @@ def softmax(p: Program, out: View, logits: View, shifted: View) -> View:
 
 
 def _leaky(p: Program, y: View) -> None:
-    if p.fused:
-        p.over_run(LEAKY, y, y, p.constant((_LEAK,)))
-    else:
-        leaked = p.spare(0, y)
-        p.mul(leaked, y, _LEAK)
-        p.maximum(y, y, leaked)
+    leaked = p.spare(0, y)
+    p.mul(leaked, y, _LEAK)
+    p.maximum(y, y, leaked)
 
 
 def _clamp(p: Program, y: View, z: View, shift: int, gain: float, low: int, high: float) -> None:
@@ -168,7 +170,7 @@ def _log(p: Program, x: View) -> None:
     p.add(u, x, u)
     p.div(x, series, u)
     p.mul(u, x, x)
-    _polynomial(p, series, u, (2 / 7, 2 / 5, 2 / 3))
+    _polynomial(p, series, u, tuple(2 / odd for odd in (7, 5, 3)))
     p.add(series, series, 2)
     p.mul(x, x, series)
     p.from_int(power, power)
@@ -190,7 +192,7 @@ def _step_slope(
     if p.fused and low == 0:
         p.over_run(STEP_SLOPE, error, y, p.constant((high, inside, outside)))
         return
-    if high == _LARGEST:
+    if high == _UNBOUNDED:
         p.above(y, y, low)
     else:
         below = p.spare(0, y)

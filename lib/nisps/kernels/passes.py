@@ -1,6 +1,6 @@
 # A network's passes, as steps of a program. Each step covers a whole layer for a whole batch.
 
-from .functions import activate, apply_slope
+from .functions import activate, apply_slope, fuse
 from .program import BACKWARD, FORWARD, GRADIENT, OWN, Layout, Program, View
 from .words import single
 
@@ -49,7 +49,8 @@ class Passes:
             y = out if out and index == last else p.work.matrix(x.rows, weights.rows)
             z = p.work.matrix(y.rows, y.cols) if name == "hard_swish" else y
             p.product(FORWARD, z, x, weights, biases)
-            activate(p, name, y, z)
+            if not fuse(p, name, y):
+                activate(p, name, y, z)
             layer = _Layer(name, weights, x, z, y)
             self._layers.append(layer)
             x = y
@@ -68,19 +69,22 @@ class Passes:
         p = self._p
         ones = View(OWN, p.constant((1,)).offset, 1, error.rows, 0)
         gradients = layer_views(self._shape, bank)
+        layer = self._layers[-1]
+        if output_slope:
+            apply_slope(p, layer.activation, error, layer.y, layer.z)
         for index in range(len(self._layers) - 1, -1, -1):
-            layer = self._layers[index]
-            if layer.kept:
-                p.mul(error, error, layer.kept)
-            if output_slope or layer is not self._layers[-1]:
-                apply_slope(p, layer.activation, error, layer.y, layer.z)
             of_weights, of_biases = gradients[index]
             p.product(GRADIENT, of_weights, error, layer.x)
             p.product(GRADIENT, of_biases, ones, error)
-            if index:
-                before = p.work.matrix(error.rows, layer.x.cols)
-                p.product(BACKWARD, before, error, layer.weights)
-                error = before
+            if not index:
+                break
+            after, error = error, p.work.matrix(error.rows, layer.x.cols)
+            p.product(BACKWARD, error, after, layer.weights)
+            layer = self._layers[index - 1]
+            if not fuse(p, layer.activation, layer.y):
+                apply_slope(p, layer.activation, error, layer.y, layer.z)
+            if layer.kept:
+                p.mul(error, error, layer.kept)
 
 
 def clip(p: Program, gradients: View, norm: View, max_norm: float) -> None:

@@ -34,13 +34,12 @@ FORWARD = const(17)
 BACKWARD = const(18)
 GRADIENT = const(19)
 # Only a back end with FUSED has the rest. functions.py spells each out for the others.
-LEAKY = const(20)
-CLAMP = const(21)
-SMOOTH = const(22)
-STEP_SLOPE = const(23)
-SMOOTH_SLOPE = const(24)
-SQUARED_ERROR = const(25)
-SQUARES = const(26)
+CLAMP = const(20)
+SMOOTH = const(21)
+STEP_SLOPE = const(22)
+SMOOTH_SLOPE = const(23)
+SQUARED_ERROR = const(24)
+SQUARES = const(25)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -220,6 +219,17 @@ class Program:
         self._emit_more(a.operand(), a_steps[0], b.operand(), b_steps[0])
         first = start.operand() if start else self.constant((0, 0, 0, 0)).operand(False)
         self._emit_more(depth, a_steps[1], b_steps[1], first)
+        if self.fused:
+            self._emit_more(0, out.operand())
+
+    def fuse_leak(self, leak: float, y: View) -> bool:
+        """Folds leaky ReLU into the FORWARD product just added, whose result is `y`; or folds
+        its slope at `y` into a BACKWARD one. False if this back end cannot."""
+        if not self.fused or y.cols < 4:
+            return False
+        self._words[-2] = array("i", bytes(array("f", (leak,))))[0]
+        self._words[-1] = y.operand()
+        return True
 
     def sum_of_squares(self, out: View, x: View) -> None:
         if self.fused:

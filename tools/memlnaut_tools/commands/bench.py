@@ -1,0 +1,42 @@
+"""memlnaut bench: speed in modelled cycles, or in microseconds on a board, and learning."""
+
+import json
+from importlib.util import find_spec
+from typing import Any
+
+import click
+from rich.console import Console
+
+from ..bench import c_yardstick, learning, speed, speed_report
+from ..bench.mapper_tick import worst_tick
+from ..errors import CommandError
+from ..link.connection import connect
+from ..link.install import install_library
+
+
+@click.command()
+@click.option("--port", help="Time the yardstick on this physical board instead.")
+@click.option("--json", "as_json", is_flag=True, help="Print only the speed figures, as JSON.")
+def bench(port: str | None, as_json: bool) -> None:
+    """Measure how fast the kernels are, and how well the mapper learns."""
+    if port not in (None, "virtual"):
+        timings = _time_on_board(port)
+        lines = (f"{name}: {value}" for name, value in timings.items())
+        click.echo(json.dumps(timings) if as_json else "\n".join(lines))
+        return
+    if not find_spec("rp2040py"):
+        raise CommandError('The benchmark needs its extra: pip install ".[bench]"')
+    figures = {"rp2350": speed.rp2350(), "rp2040": speed.rp2040()}
+    figures["rp2350"] |= {"mapper_worst_tick": worst_tick(), "c": c_yardstick.cycles()}
+    if as_json:
+        click.echo(json.dumps(figures, indent=2))
+        return
+    console = Console()
+    speed_report.show(console, figures)
+    learning.report(console)
+
+
+def _time_on_board(port: str | None) -> dict[str, Any]:
+    with connect(port, soft_reset=True) as link:
+        install_library(link)
+        return link.call("yardstick.microseconds", timeout=120)
