@@ -158,6 +158,7 @@ def test_a_label_column_needs_no_header(read):
         (CLEAN.replace("880", '"880'), {}, "line 3: a cell never ends"),
         (CLEAN.encode("utf-16"), {}, "line 1: this is not UTF-8"),
         ("", {}, "is empty"),
+        pytest.param("1," * 4097, {}, "line 1: over the limit of 4096 columns", id="wide"),
         ("x,y,z\n", {}, "no rows of numbers"),
         (CLEAN, {"inputs": None}, "which of the 4 columns"),
         (CLEAN, {"inputs": "4"}, "0 of numbers left for the outputs"),

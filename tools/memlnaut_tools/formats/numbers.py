@@ -32,6 +32,10 @@ def is_number(text: str) -> bool:
     return any(spelling.fullmatch(text) for spelling in _SPELLING.values())
 
 
+def usual_point(separator: str) -> str:
+    return "," if separator == ";" else "."
+
+
 class Notation:
     """Settles 1.234 and 1,234 from how the rest of a file writes its numbers."""
 
@@ -62,8 +66,7 @@ class Notation:
 
     def _decimal_mark(self, mark: str) -> str | None:
         if not self._points:
-            usual = "," if self._separator == ";" else "."
-            return mark if mark == usual else None
+            return mark if mark == usual_point(self._separator) else None
         if len(self._points) > 1:
             return None
         (point,) = self._points

@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats.numbers import Notation, is_number
+from memlnaut_tools.formats.numbers import Notation, is_number, usual_point
 
 # Commas come after tabs and semicolons because they may be decimal marks.
 _SEPARATORS = "\t;,| "
 _SAMPLE_ROWS = 200
-_PLAIN_DIGITS = re.compile(r"[-+.0-9eE]*")
+_MOST_COLUMNS = 4096
 _END = "end of the file"
 _MISSING = {"", "na", "n/a", "nan", "inf", "null", "none"}
 _SUMMARIES = {"total", "totals", "grand total", "sum", "average", "mean"}
@@ -90,9 +90,10 @@ class Table:
             raise self.error(row, column, f"{row.cell(column)[:40]} {problem}")
 
     def _parse(self, cells: list[str], columns: Sequence[int]) -> np.ndarray:
-        if self.separator != ";" and _PLAIN_DIGITS.fullmatch("".join(cells)):
+        point = usual_point(self.separator)
+        if re.fullmatch(f"[-+0-9eE{point}]*", "".join(cells)):
             try:
-                return np.array(cells, dtype=float)
+                return np.array([cell.replace(point, ".") for cell in cells], dtype=float)
             except ValueError:
                 pass  # The loop below finds the cell.
         notation = Notation(cells, self.separator)
@@ -152,6 +153,11 @@ def _all_rows(path: Path, text: str, separator: str) -> list[Row]:
         raise CommandError(f"{path}, line {last.line}: a cell never ends. Is a quote left open?")
     if not rows:
         raise CommandError(f"{path} is empty")
+    for row in rows:
+        if len(row.cells) > _MOST_COLUMNS:
+            raise CommandError(
+                f"{path}, line {row.line}: over the limit of {_MOST_COLUMNS} columns"
+            )
     return rows
 
 
