@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 from memlnaut_tools.commands import flash as command
+from pty_board import PtyBoard
 
 RP2040, ABSOLUTE, RP2350, RISC_V, SAMD21 = (
     0xE48BFF56,
@@ -82,6 +83,16 @@ def test_a_given_image_needs_no_download(rig, tmp_path, family):
     result = rig.flash("pico2", "--uf2", tmp_path / "mine.uf2")
     assert result.exit_code == 0 and "Downloading" not in result.output
     assert rig.copied() == [image(family)]
+
+
+def test_a_blank_board_ends_up_playing(rig, micropython, tmp_path, monkeypatch):
+    monkeypatch.setattr(command, "deploy", rig.real_deploy)
+    rig.publish("RPI_PICO2", image(RP2350))
+    with PtyBoard(micropython, tmp_path / "flash", heap="8M", build="RPI_PICO2") as board:
+        rig.appears = [board.port]
+        result = rig.flash("pico2")
+    assert result.exit_code == 0 and "is playing" in result.output, result.output
+    assert (board.root / "main.py").is_file()
 
 
 def test_the_board_is_never_guessed(rig, tmp_path):
