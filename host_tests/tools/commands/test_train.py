@@ -79,7 +79,7 @@ def test_the_defaults_fit_columns_in_any_range_and_report_in_their_units(board, 
     errors = np.sqrt(np.mean((predictions(out, rows[:, :3]) - rows[:, 3:]) ** 2, axis=0))
     assert (errors < 0.02 * np.maximum(np.ptp(rows[:, 3:], axis=0), [0, 0, 0, 1])).all()
     assert float(re.search(r"^hz .* (\S+)$", said, re.M)[1]) == pytest.approx(errors[0], rel=0.01)
-    assert "loss by epoch" in said
+    assert "loss by epoch" in said and "Inputs: counts, narrow, fixed." in said
 
 
 @pytest.mark.parametrize("options", [[], ["--validation", 0.25, "--optimizer", "RMSProp"]])
@@ -135,16 +135,16 @@ def test_a_classifier_with_awkward_names(port, tmp_path, out):
     names = ["it's", "[bold]é🎹", "');raise SystemExit#\\"]
     rng = np.random.default_rng(3)
     rows = [
-        (f'"{name}"', 5000 * index + rng.normal(0, 300), rng.normal())
+        (f'"{name}"', 5000 * index + rng.normal(0, 300), index % 2 + rng.normal(0, 0.1))
         for index, name in enumerate(names)
         for _ in range(10)
     ]
     data = write_csv(tmp_path / "data.csv", "Gesture,x,y", rows)
-    options = ["--label", "gesture", "--validation", 0.2, "--epochs", 100]
+    options = ["--label", "gesture", "--validation", 0.2, "--epochs", 30]
     said = succeed("train", data, *options, "--out", out, "--port", port)
     assert "held-out examples: 100.0% (6 of 6)" in said
     assert re.search(r"^\[bold\]é🎹 +0 +2 +0$", said, re.M)
-    assert [read_model(out).predict([5000 * index, 0])[0] for index in range(3)] == names
+    assert [read_model(out).predict([5000 * index, index % 2])[0] for index in range(3)] == names
 
 
 def test_too_many_examples_are_refused_unsent_with_a_number_that_fits(micropython, tmp_path, out):

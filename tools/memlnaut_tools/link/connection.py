@@ -40,6 +40,8 @@ def _link(helper, name, arguments, helpers={{}}):
             reply = None, None
         else:
             reply = None, helpers[helper][name](*arguments)
+    except ValueError as error:
+        reply = "ValueError", str(error)
     except Exception as error:
         reply = type(error).__name__, str(error)
     print({_REPLY_MARK!r} + json.dumps(reply))

@@ -32,6 +32,7 @@ def describe(job: Job, port: str, kernels: str) -> str:
     recipe, counts = job.recipe, [len(part) for part in job.split()]
     held_out = f" ({counts[1]} more held out)" if len(counts) > 1 else ""
     return (
+        f"Inputs: {', '.join(map(_name, job.examples.input_names))}.\n"
         f"Training {'-'.join(map(str, job.shape))} on {counts[0]} examples{held_out} "
         f"with {recipe.optimizer} at {recipe.rate:g}, on {port} ({kernels} kernels)."
     )
