@@ -4,6 +4,10 @@ from memlnaut_tools.virtual import VirtualBoard
 
 
 class Bench(VirtualBoard):
+    def __init__(self, name, folder, meter="off", **options):
+        """Counting cycles is slow, so by default the kernels take no virtual time."""
+        super().__init__(name, folder, meter=meter, **options)
+
     def part(self, name):
         return self.runtime.import_module("memlnaut." + name)
 

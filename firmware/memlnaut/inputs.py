@@ -102,6 +102,8 @@ class Inputs:
             count = read_waiting(uart, self._sensor_bytes)
             if count and decoder.feed(self._sensor_bytes, count, self._levels):
                 self._moved = True
+
+    def deliver(self) -> None:
         if self._moved:
             self._store.mapper.move_levels(self._levels)
             self._moved = False

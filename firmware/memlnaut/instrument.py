@@ -51,15 +51,16 @@ class Instrument:
             except Exception as error:
                 self.notices.fault("the screen", error)
         self._autosave = Autosave(self.store, self.notices)
-        self._attached: Mapper | None = None
+        self._generation = 0
+        self._waited = 0  # while learning has no time, 1 and 2 by turns
         self._on_switch = self._switch  # binding a method allocates, so it is done once
         self._flash_visits = self.store.visits
         self.follow_mapper()
 
         self._budget = Budget(board.TICK_CYCLES // (machine.freq() // 1_000_000) + _PLAY_US)
         stages = [
-            ("the panel", self._read_panel),
             ("loading", self.follow_mapper),
+            ("the panel", self._read_panel),
             ("the inputs", self.inputs.poll),
             ("the mapper", self._map),
             ("MIDI out", self._send),
@@ -74,12 +75,13 @@ class Instrument:
 
     def follow_mapper(self) -> None:
         """Fit the other parts to a newly loaded mapper. If interrupted, the next tick does it."""
-        if self._attached is not self.store.mapper:
+        self.store.recover()
+        if self._generation != self.store.generation:
             self.inputs.attach()
             self.store.mapper.tick(False)
             if self.screen:
                 self.screen.attach()
-            self._attached = self.store.mapper
+            self._generation = self.store.generation
 
     def start(self) -> None:
         if not self.ticker.running:
@@ -116,13 +118,20 @@ class Instrument:
             self.gestures.switch(name, pressed)
         elif pressed and self.screen:
             self.screen.select()
+            self.follow_mapper()
 
     def _map(self) -> None:
+        mapper, spare = self.store.mapper, self._budget.spare
+        # A moving joystick could take all the time, so play drops to 100 Hz while learning waits.
+        self._waited = self._waited % 2 + 1 if not spare and mapper.learning else 0
+        if self._waited == 2:
+            return
+        self.inputs.deliver()
         try:
-            self.store.mapper.tick(self._budget.spare)
+            mapper.tick(spare)
         except Exception as error:
             self.notices.fault("the mapper", error)
-            self.store.mapper.tick(False)  # if the fault is in learning, play can go on
+            mapper.tick(False)  # if the fault is in learning, play can go on
 
     def _send(self) -> None:
         if self._midi_out:
@@ -132,7 +141,7 @@ class Instrument:
         learning = self.store.mapper.learning
         if self._led:
             self._led.value(self.notices.age_ms() >> 9 & 1 if self.notices.banner else learning)
-        if self.screen:
+        if self.screen and self._waited != 2:
             self.screen.draw(self._budget.spare and not learning)
 
     def _keep(self) -> None:

@@ -10,9 +10,11 @@ from .routes import MAX_OUTPUTS, whole_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 MAX_INPUTS = const(16)
+_HEADROOM = const(6_000)
 
 
 class Unplayable(ValueError):
@@ -26,26 +28,29 @@ def fresh(inputs: object = None, outputs: object = None, seed: int = 1) -> "nisp
     if outputs is not None:
         sizes["outputs"] = whole_number("outputs", outputs, 1, MAX_OUTPUTS)
     gc.collect()
-    try:
-        mapper = nisps.Mapper(seed=seed, **sizes)
-        mapper.limit_tick(board.TICK_CYCLES)
-    except MemoryError:
-        raise Unplayable("a mapping of that size does not fit in this board's free memory")
+    mapper = nisps.Mapper(seed=seed, **sizes)
+    mapper.limit_tick(board.TICK_CYCLES)
     return mapper
 
 
 def read(path: str) -> "nisps.Mapper":
     """Takes a saved Mapper, or the network of a saved MLP or Trainer."""
     gc.collect()
-    try:
-        mapper = _as_mapper(nisps.load(path))
-        if mapper.inputs > MAX_INPUTS or mapper.outputs > MAX_OUTPUTS:
-            raise Unplayable(f"the limit is {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs")
-        gc.collect()
-        mapper.limit_tick(board.TICK_CYCLES)
-    except MemoryError:
-        raise Unplayable("it does not fit in this board's free memory")
+    mapper = _as_mapper(nisps.load(path))
+    if mapper.inputs > MAX_INPUTS or mapper.outputs > MAX_OUTPUTS:
+        raise Unplayable(f"the limit is {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs")
+    mapper.limit_tick(board.TICK_CYCLES)
     return mapper
+
+
+def if_it_fits(make: "Callable[[], nisps.Mapper]") -> "nisps.Mapper | None":
+    """None unless there is memory for the mapper, and enough left over to save it."""
+    try:
+        mapper = make()
+    except MemoryError:
+        return None
+    gc.collect()
+    return mapper if gc.mem_free() >= _HEADROOM else None
 
 
 def _as_mapper(thing: "Any") -> "nisps.Mapper":
@@ -56,9 +61,7 @@ def _as_mapper(thing: "Any") -> "nisps.Mapper":
     if kind not in ("MLP", "Trainer"):
         raise Unplayable(f"it holds a {kind}, which is not a mapping")
     net = thing if kind == "MLP" else thing.net
-    options: dict[str, Any] = {
-        key: board.MAPPER[key] for key in ("capacity", "batch_size") if key in board.MAPPER
-    }
+    options = {k: v for k, v in board.MAPPER.items() if k not in ("inputs", "outputs", "hidden")}
     if "padding" in net.metadata:  # the C++ firmware pads whatever its joystick leaves unused
         options["inputs"] = min(net.shape[0], board.MAPPER["inputs"])
     try:

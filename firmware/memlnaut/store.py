@@ -30,17 +30,26 @@ class Store:
         self._notices = notices
         self._stuck: list[str] = []  # unreadable files that could not be moved out of the way yet
         self.settings: Settings = self._read_at_boot(flash.SETTINGS, Settings.read) or Settings()
+        self.generation = 0  # counts the mappers that have played
+        self.recover()
+
+    def recover(self) -> None:
+        """If there is no mapper, as at boot, take the newest from the flash."""
+        if hasattr(self, "mapper"):
+            return
+        self.visits += 1
         mapper = self._read_at_boot(flash.AUTOSAVE, mappings.read)
         unsaved = mapper is not None
-        if mapper is None and self.settings.slot:
-            mapper = self._read_at_boot(flash.slot_path(self.settings.slot), mappings.read)
+        slot = self.settings.slot
+        if mapper is None and slot:
+            mapper = self._read_at_boot(flash.slot_path(slot), mappings.read)
         if mapper is None:
-            mapper = mappings.fresh()
-            self.settings.slot = None
-        self._name_slot(self.settings.slot)
-        self.mapper: nisps.Mapper = mapper
+            mapper, slot = mappings.fresh(), None
+        self._name_slot(slot)
         self._likes_kept = _NEVER if unsaved else mapper.likes_revision
         self._revision_on_flash = mapper.revision
+        self.generation += 1
+        self.mapper: nisps.Mapper = mapper
 
     @property
     def unsaved(self) -> bool:
@@ -64,11 +73,13 @@ class Store:
         self._start_from(name)
         self.mark_kept()
 
-    def rescue(self) -> str | None:
+    def rescue(self, spoken_for: str | None = None) -> str | None:
         """Put unsaved work in a slot of its own, and return the name."""
         if not self.unsaved:
             return None
         name = flash.free_slot_name("unsaved-")
+        if flash.slot_path(name) == spoken_for:  # a push into the very same name
+            name += "b"
         self._write(flash.slot_path(name), self.mapper)
         self.mark_kept()
         return name
@@ -76,9 +87,8 @@ class Store:
     def load(self, name: str) -> str | None:
         """This and the next two replace the mapping, and return what rescue() did."""
         path = self._existing(name)
-        self.visits += 1
         try:
-            mapper = mappings.read(path)
+            return self._replace(lambda: mappings.read(path), name)
         except mappings.Unplayable as error:
             raise ValueError(f"Cannot play {name!r}: {error}")
         except ValueError as error:
@@ -87,23 +97,12 @@ class Store:
                 self._lose_slot()
             self._slots_changed()
             raise ValueError(f"The slot {name!r} is damaged, and has been set aside")
-        rescued = self.rescue()
-        self._switch(mapper, name)
-        return rescued
 
     def install(self, path: str, name: str, replace: bool) -> str | None:
-        self._claim(name, replace)
-        mapper = mappings.read(path)
-        rescued = self.rescue()
-        self._write(self._claim(name, replace), mapper)
-        self._switch(mapper, name)
-        return rescued
+        return self._replace(lambda: mappings.read(path), name, self._claim(name, replace))
 
-    def start_afresh(self, mapper: "nisps.Mapper") -> str | None:
-        rescued = self.rescue()
-        self._write(flash.AUTOSAVE, mapper)
-        self._switch(mapper, None)
-        return rescued
+    def start_afresh(self, inputs: object, outputs: object, seed: int) -> str | None:
+        return self._replace(lambda: mappings.fresh(inputs, outputs, seed), None, flash.AUTOSAVE)
 
     def delete(self, name: str) -> None:
         path = self._existing(name)
@@ -122,9 +121,32 @@ class Store:
         except OSError as error:
             raise OSError("Settings not saved: " + flash.explain(error))
 
+    def _replace(
+        self, make: "Callable[[], nisps.Mapper]", name: str | None, path: str | None = None
+    ) -> str | None:
+        """Play what `make` returns, after writing it to `path` if there is one."""
+        self.visits += 1
+        mapper = mappings.if_it_fits(make)
+        rescued = self.rescue(path)
+        try:
+            if mapper is None:  # there may be room for one, if not for two
+                self.autosave()
+                del self.mapper
+                mapper = mappings.if_it_fits(make)
+                if mapper is None:
+                    raise mappings.Unplayable("the mapping does not fit in this board's memory")
+            if path:
+                self._write(path, mapper)
+            self._switch(mapper, name)
+        finally:
+            mapper = None
+            self.recover()
+        return rescued
+
     def _switch(self, mapper: "nisps.Mapper", name: str | None) -> None:
         self._revision_on_flash = _NEVER
         self._name_slot(None)  # the old slot must never be taken for the new mapping's own
+        self.generation += 1
         self.mapper = mapper
         self.mark_kept()
         try:
@@ -169,7 +191,7 @@ class Store:
             if path != flash.AUTOSAVE and not flash.exists(flash.SLOTS):
                 os.mkdir(flash.SLOTS)
             nisps.save(path, mapper)
-        except (OSError, MemoryError) as error:
+        except (OSError, MemoryError, ValueError) as error:
             raise OSError("Cannot save the mapping: " + flash.explain(error))
         if path != flash.AUTOSAVE:
             self._slots_changed()

@@ -7,6 +7,8 @@ from .page import AMBER, CORAL, GREY, NIGHT, PANEL, RULE, TEAL, VIOLET, WHITE, P
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nisps import Mapper
+
     from ..instrument import Instrument
 
 _TOP = const(32)
@@ -28,7 +30,6 @@ def _along(level: int) -> int:
 class PlayPage(Page):
     def __init__(self, instrument: "Instrument") -> None:
         super().__init__(instrument, 0)
-        self._mapper = instrument.mapper
         self._build_pad()
         self._build_bars()
         self.scene.label(234, 200, b"likes", GREY)
@@ -44,6 +45,10 @@ class PlayPage(Page):
             self._refresh_bars,
             self._refresh_rest,
         ]
+
+    @property
+    def _mapper(self) -> "Mapper":
+        return self.instrument.store.mapper  # never kept, as a load may need its memory
 
     def hint(self) -> bytes:
         mapper = self._mapper

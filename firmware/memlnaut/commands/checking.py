@@ -9,23 +9,25 @@ import board
 from micropython import const
 from nisps import MLP, SGD, Adam, Dataset, RMSProp, Trainer, kernels
 
-from .ticker import between_ticks
-from .uart import read_waiting
+from .. import session
+from ..ticker import between_ticks
+from ..uart import read_waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .instrument import Instrument
+    from ..instrument import Instrument
 
 _STEPS = const(5)
 _REPORTED_MOVE = const(4_000)
 _WIDE_TRAVEL = const(32_768)
 
 
-def run(instrument: "Instrument", seconds: float) -> bool:
+def selftest(seconds: float = 30) -> bool:
     if not isinstance(seconds, (int, float)) or not 0 <= seconds <= 3600:
         raise ValueError(f"seconds must be from 0 to 3600, not {seconds!r}")
+    instrument = session.instrument()
     was_running = instrument.ticker.running
     try:
         between_ticks(instrument.stop)  # so that trying the Forget lever forgets nothing

@@ -1,0 +1,125 @@
+"""Commands that play and teach."""
+
+import time
+
+from .. import session
+from ..routes import whole_number
+from .common import as_list, as_point, do
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from ..instrument import Instrument
+
+
+def move(*position: "Any") -> None:
+    do(lambda instrument: instrument.inputs.move(as_list(position)))
+    if not session.instrument().ticker.running:
+        print("Nothing is sent until you type start()")
+
+
+def outputs() -> list[float]:
+    return do(lambda instrument: _rounded(instrument.mapper.output))
+
+
+def likes() -> list[list[float]]:
+    """The position of each like, oldest first."""
+
+    def positions(instrument: "Instrument") -> list[list[float]]:
+        mapper = instrument.mapper
+        return [
+            _rounded([mapper.like_level(index, axis) / 65535 for axis in range(mapper.inputs)])
+            for index in range(mapper.like_count)
+        ]
+
+    return do(positions)
+
+
+def like(*values: "Any") -> None:
+    def teach(instrument: "Instrument") -> str:
+        gestures, mapper = instrument.gestures, instrument.mapper
+        gestures.like(as_list(values) if values else None)
+        said = f"like {mapper.like_count} of {mapper.capacity} is at {as_point(mapper.position)}"
+        if gestures.displaced is not None:
+            said += f"; the oldest, at {as_point(gestures.displaced)}, gave way"
+        return said
+
+    print(do(teach))
+
+
+def place() -> None:
+    like()
+
+
+def dislike() -> None:
+    _gesture("dislike")
+
+
+def hold() -> None:
+    _gesture("hold")
+
+
+def explore() -> None:
+    _gesture("explore")
+
+
+def nudge() -> None:
+    _gesture("nudge")
+
+
+def cancel() -> None:
+    _gesture("cancel")
+
+
+def randomise() -> None:
+    _gesture("randomise")
+
+
+def undo() -> None:
+    _gesture("undo")
+
+
+def jolt(ms: int = 300) -> None:
+    whole_number("ms", ms, 1, 60_000)
+    try:
+        do(lambda instrument: instrument.gestures.jolt(True))
+        time.sleep_ms(ms)
+    finally:
+        _gesture("jolt", False)
+
+
+def strength(value: float | None = None) -> float | None:
+    return _knob("dislike_strength", value)
+
+
+def rate(value: float | None = None) -> float | None:
+    return _knob("learning_rate", value)
+
+
+def noise(value: float | None = None) -> float | None:
+    return _knob("noise", value)
+
+
+def smoothing(value: float | None = None) -> float | None:
+    return _knob("smoothing", value)
+
+
+def _gesture(name: str, *arguments: object) -> None:
+    def make(instrument: "Instrument") -> bytes:
+        getattr(instrument.gestures, name)(*arguments)
+        instrument.mapper.tick(False)  # so that the next command sees the new sound
+        return instrument.gestures.last
+
+    print(do(make).decode())
+
+
+def _knob(name: str, value: float | None) -> float | None:
+    if value is None:
+        return getattr(session.instrument().mapper, name)
+    return do(lambda instrument: setattr(instrument.mapper, name, value))
+
+
+def _rounded(values: "Sequence[float]") -> list[float]:
+    return [round(value, 3) for value in values]
