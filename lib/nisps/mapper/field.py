@@ -10,18 +10,20 @@ from ..kernels.program import Program, View
 from ..kernels.words import single, zeros
 from ..network import MLP
 
-_GAIN = const(4)  # the network sees (x - 0.5) * 4, which it learns far sooner than 0..1
+GAIN = const(4)  # the network sees (x - 0.5) * 4, which it learns far sooner than 0..1
 _SQUASHING = ("sigmoid", "hard_sigmoid")
-_CPP_PADDING = 11 / 10
+_CPP_PADDING = 1.1
 _DRAWS = const(1)
 _KINK_STREAM = const(1000)
 
 
 class Field:
-    """`net` has its first layer in centred units. Any inputs past `inputs` are padding."""
+    """Takes over the weights of `net`, whose first layer is in centred units. Any inputs past
+    `inputs` are padding."""
 
     def __init__(self, net: MLP, inputs: int, seed: int) -> None:
-        self.net = net
+        self.shape, self.activations = net.shape, net.activations
+        self._scalings = net.input_scaling, net.output_scaling
         self.inputs = inputs
         self.outputs = net.shape[-1]
         self.weights = net.parameters
@@ -36,9 +38,9 @@ class Field:
         p.copy(View(0, 0, self.size), View(1, 0, self.size))
         self.copying = p.finish()[0]  # of a set of weights: far quicker than viper on the FPU
         self._draw = self._drawing().finish()[0]
-        # Each pair's squares add up to about 1 over a draw, so that the weights keep their size.
-        self._nudge = self._blending(63 / 64, 11 / 64)
-        self._drift = self._blending(1 - 1 / 1024, 1 / 256)
+        # Both shrink the weights by about as much as the draw adds, so that they keep their size.
+        self._nudge = self._blending(5.8, 0.17)
+        self._drift = self._blending(249.75, 0.004)
 
     def evaluate(self, position: array, out: array) -> bool:
         """False, with nonsense in `out`, if the network overflows."""
@@ -63,25 +65,30 @@ class Field:
 
     def forward(self, p: Program, bank: int, x: View, out: View | None = None) -> Passes:
         """Adds the mapping of each row of `x` to `p`. The outputs end up within 0..1."""
-        net = self.net
-        passes = Passes(p, net.shape, net.activations, bank, self._centred(p, x), out)
-        if net.activations[-1] not in _SQUASHING:
+        passes = Passes(p, self.shape, self.activations, bank, self._centred(p, x), out)
+        if self.activations[-1] not in _SQUASHING:
             p.clamp(passes.outputs, passes.outputs, 0, 1)
         return passes
 
+    def network(self, weights: array) -> MLP:
+        """A new network of this kind, still in centred units."""
+        net = MLP(self.shape, self.activations, 1, *self._scalings)
+        net.set_weights(weights)
+        return net
+
     def _centred(self, p: Program, x: View) -> View:
-        seen = p.work.matrix(x.rows, self.net.shape[0])
+        seen = p.work.matrix(x.rows, self.shape[0])
         live, unused = seen.columns(0, self.inputs), seen.cols - self.inputs
         p.sub(live, x, 0.5)
-        p.mul(live, live, _GAIN)
+        p.mul(live, live, GAIN)
         if unused:
             p.div(seen.columns(self.inputs, unused), _CPP_PADDING, unused)
         return seen
 
     def _drawing(self) -> Program:
         p, key = Program(), View(1, 0)
-        layers = layer_views(self.net.shape, 0)
-        squashed = self.net.activations[-1] in _SQUASHING
+        layers = layer_views(self.shape, 0)
+        squashed = self.activations[-1] in _SQUASHING
         for index, (weights, biases) in enumerate(layers):
             if index == len(layers) - 1:
                 reach = 3.5 if squashed else 0.625
@@ -99,36 +106,19 @@ class Field:
         p.uniform(bends, key, _KINK_STREAM)
         terms = self._centred(p, bends)
         p.mul(terms, terms, weights)
-        p.sub(_column(biases), _column(biases), terms)
+        p.sub(column(biases), column(biases), terms)
         return p
 
-    def _blending(self, keep: float, mix: float) -> array:
+    def _blending(self, ratio: float, mix: float) -> array:
+        """weights = (ratio * weights + drawn) * mix"""
         p = Program()
         moving = self.size - self.outputs  # the output biases stay
         weights, drawn = View(0, 0, moving), View(1, 0, moving)
-        # Scaled so that it needs no room for a product.
-        p.mul(weights, weights, keep / mix)
+        p.mul(weights, weights, ratio)
         p.add(weights, weights, drawn)
         p.mul(weights, weights, mix)
         return p.finish()[0]
 
 
-def _column(row: View) -> View:
+def column(row: View) -> View:
     return View(row.bank, row.offset, 1, row.cols)
-
-
-def recentred(net: MLP, weights: array, inputs: int, inward: bool) -> MLP:
-    """A copy of `net` with these weights, and its first layer into centred units or back out."""
-    made = MLP(net.shape, net.activations, 1, net.input_scaling, net.output_scaling)
-    made.set_weights(weights)
-    p = Program()
-    first, biases = layer_views(net.shape, 0)[0]
-    live, shift = first.columns(0, inputs), p.work.matrix(first.rows, 1)
-    p.add(shift, shift, live)
-    p.mul(shift, shift, 0.5 if inward else -0.5 * _GAIN)
-    p.add(_column(biases), _column(biases), shift)
-    p.mul(live, live, 1 / _GAIN if inward else _GAIN)
-    code, run = p.finish()
-    if run(code, made.parameters, 0, 0, 0):
-        raise ValueError("the network's weights are so large that they overflow float32")
-    return made

@@ -8,7 +8,6 @@ from .. import checks
 from ..kernels.words import copy, zeros
 from ..network import MLP
 from ..optimisers import Optimizer
-from .field import recentred
 from .memory import COUNT, ROWS, STRAYED, UNLEARNT
 from .player import MOST_INPUTS, MOST_OUTPUTS, Player
 from .points import Point, gap
@@ -35,7 +34,7 @@ class Mapper(Player):
         optimizer: Optimizer | None = None,
         capacity: int = 64,
         batch_size: int | None = None,
-        undo_depth: int = 4,
+        undo_depth: int = 8,
         _net: MLP | None = None,
     ) -> None:
         net = _net or _blank_network(inputs, outputs, hidden)
@@ -43,8 +42,8 @@ class Mapper(Player):
         self.replaced = 0
         self.likes_revision = 0
         self._push = Push(self.outputs, self._field.key)
-        self._sound = Point("the output", self.outputs)
-        self._mapped = Point("the output", self.outputs)
+        self._sound = Point(self.outputs, "the output")
+        self._mapped = Point(self.outputs)
         self._gave_way = zeros("f", inputs)
         if not _net:
             self._field.randomise()
@@ -54,13 +53,15 @@ class Mapper(Player):
     def from_network(net: MLP, inputs: int | None = None, **options: "Any") -> "Mapper":
         """Plays a copy of `net` over 0..1 of its scaled units. With fewer `inputs` than it has,
         the rest are padded as in the C++ firmware. The options are those of Mapper."""
-        if not isinstance(net, MLP):
-            raise ValueError(f"net must be an MLP, not {type(net).__name__}")
-        inputs = net.shape[0] if inputs is None else inputs
-        checks.whole("inputs", inputs, 1, min(MOST_INPUTS, net.shape[0]))
-        mapper = Mapper(inputs, _net=recentred(net, net.parameters, inputs, True), **options)
-        mapper.metadata.update(net.metadata)
-        return mapper
+        from .networks import from_network
+
+        return from_network(net, inputs, options)
+
+    def to_network(self) -> MLP:
+        """A plain network that predicts the same, with the source's scalings, if it had any."""
+        from .networks import to_network
+
+        return to_network(self)
 
     def like(self, output: "Sequence[float] | None" = None) -> array | None:
         """Likes `output`, or else what is heard, at the position. If the memory was full, it

@@ -25,6 +25,7 @@ UNLEARNT = const(2)  # a lesson is under way
 STRAYED = const(3)  # the mapping has left its likes on purpose
 ROWS = const(4)  # the likes' rows, oldest first
 
+_AUDITIONS = const(4)  # how many can be undone, before they stop displacing earlier gestures
 _TAKEN = const(0x3FFFFFFF)
 
 
@@ -36,8 +37,7 @@ class Memory:
         self.inputs = inputs
         self.width = inputs + outputs
         self._field = field
-        # While exploring: `depth` gestures, the mapping set aside, and `depth` auditions.
-        self._slots = slots = 2 * depth + 1
+        self._slots = slots = depth + 1  # one more, for the mapping that exploring sets aside
         self._saved = [checks.reserve("undo", len(weights)) for _ in range(slots)]
         self._page = ROWS + capacity
         self.pages = zeros("i", (slots + 1) * self._page)
@@ -73,10 +73,10 @@ class Memory:
         slot = self._after(-1)
         aside = self.pages[ASIDE]
         if aside and self._stamp(slot):
-            older = 0
+            auditions = 0
             for other in range(self._slots):
-                older += self._stamp(other) < aside
-            if older <= self.depth:  # auditions give way to each other, not to earlier gestures
+                auditions += self._stamp(other) > aside
+            if auditions >= _AUDITIONS or self._stamp(slot) == aside:
                 slot = self._after(aside)
         stamp = self._stamp(self._newest()) + 1
         field, at = self._field, (slot + 1) * self._page
@@ -105,7 +105,8 @@ class Memory:
         return _relist(self.pages, self._gaps, NEAR, row, self.capacity)
 
     def _restore(self, slot: int) -> None:
-        field, pages, page, saved = self._field, self.pages, self._page, self._saved[slot]
+        field, pages, page = self._field, self.pages, self._page
+        saved = self._saved[slot]
         _go_back(pages, slot + 1, page, len(pages), field.run, field.copying, field.weights, saved)
 
     def _stamp(self, slot: int) -> int:

@@ -9,9 +9,9 @@ from ..kernels.program import Program, View
 from ..kernels.words import zeros
 from ..network import MLP
 from ..optimisers import Adam, Optimizer
-from . import batch, pacing
-from .field import Field, recentred
-from .learner import Learner
+from . import pacing
+from .field import Field
+from .learner import ERROR_SCALE, KNOB, LOSS, Learner
 from .memory import ASIDE, COUNT, ROWS, UNLEARNT, Memory
 from .points import FULL, Point
 from .voice import Voice
@@ -61,7 +61,7 @@ class Player:
         self._memory = Memory(field, capacity, undo_depth)
         self._pages = self._memory.pages
         self._learner = Learner(field, self._memory, optimizer, rows)
-        self._learner.work[batch.KNOB] = self._strength = _MILLION
+        self._learner.work[KNOB] = self._strength = _MILLION
         self._voice = voice = Voice(field)
         self._unreported = False
         self._jolted = 0  # ticks into this leg of a jolt, from 1
@@ -69,7 +69,7 @@ class Player:
         self.output, self.output_levels = voice.heard.values, voice.heard.levels
         self.focused = bytearray(b"\1" * self.outputs)
         self._mask = checks.Intake("the mask", self.outputs)
-        self._spot = Point("the input", inputs)
+        self._spot = Point(inputs, "the input")
         self._prediction = zeros("f", self.outputs)
         self._levels, self._fractions = zeros("i", inputs), zeros("f", inputs)
         p, fractions = Program(), View(1, 0, inputs)
@@ -141,12 +141,6 @@ class Player:
             voice.mask[index] = self.focused[index] = 1 if mask is None or mask[index] else 0
         voice.masked = not all(self.focused)
 
-    def to_network(self) -> MLP:
-        """A plain network that predicts the same, with the source's scalings, if it had any."""
-        net = recentred(self._field.net, self._memory.lasting()[0], self.inputs, False)
-        net.metadata.update(self.metadata)
-        return net
-
     @property
     def optimizer(self) -> Optimizer:
         return self._learner.optimizer
@@ -154,7 +148,7 @@ class Player:
     @property
     def learning(self) -> bool:
         pages = self._pages
-        return pages[UNLEARNT] > 0 and not pages[ASIDE] and self._learner.work[batch.KNOB] > 0
+        return pages[UNLEARNT] > 0 and not pages[ASIDE] and self._learner.work[KNOB] > 0
 
     @property
     def holding(self) -> bool:
@@ -171,12 +165,12 @@ class Player:
     @property
     def loss_level(self) -> int:
         """`loss` in millionths."""
-        return self._learner.work[batch.LOSS] // (batch.ERROR_SCALE // _MILLION)
+        return self._learner.work[LOSS] // (ERROR_SCALE // _MILLION)
 
     @property
     def loss(self) -> float:
         """The mean squared error at the likes in the last learning step."""
-        return self._learner.work[batch.LOSS] / batch.ERROR_SCALE
+        return self._learner.work[LOSS] / ERROR_SCALE
 
     @property
     def like_count(self) -> int:
@@ -206,11 +200,11 @@ class Player:
 
     @property
     def learning_rate(self) -> float:
-        return self._learner.work[batch.KNOB] / _MILLION
+        return self._learner.work[KNOB] / _MILLION
 
     @learning_rate.setter
     def learning_rate(self, value: float) -> None:
-        self._learner.work[batch.KNOB] = self._setting("learning_rate", value, 2)
+        self._learner.work[KNOB] = self._setting("learning_rate", value, 2)
 
     @property
     def noise(self) -> float:
@@ -232,7 +226,7 @@ class Player:
         self._strength = 2 * self._knob(level)
 
     def set_rate_level(self, level: int) -> None:
-        self._learner.work[batch.KNOB] = 2 * self._knob(level)
+        self._learner.work[KNOB] = 2 * self._knob(level)
 
     def set_noise_level(self, level: int) -> None:
         self._voice.noise = self._knob(level)

@@ -21,12 +21,15 @@ _NOT_A_NUMBER = const(-1)
 
 
 class Point:
-    def __init__(self, name: str, size: int) -> None:
+    """Only one with a name, for its errors, can be `set`."""
+
+    def __init__(self, size: int, name: str = "") -> None:
         self.size = size
         self.values = zeros("f", size)
         self.levels = zeros("i", size)
-        self._name = name
-        self._intake = checks.Intake(name, size)
+        if name:
+            self._name = name
+            self._intake = checks.Intake(name, size)
 
     def set(self, values: "Sequence[float]") -> int:
         """Clamps the values to 0..1. Nonzero if that changed the point."""

@@ -6,14 +6,14 @@ from micropython import const
 
 from ..kernels.program import Layout, Program, View
 from ..kernels.words import clear, copy, zeros
-from .batch import ERROR_SCALE
+from .learner import ERROR_SCALE
 from .memory import Memory
 from .points import Point
 
 _NEIGHBOURS = const(4)
-_MARGIN = 1 / 64  # a push stops this far from 0 and 1
-_TINY = 1 / (1 << 26)  # a squared length of about 1e-4 squared
-_BLOCKED = 1 / 128  # squared: less than a tenth of the way is open
+_MARGIN = 0.015625  # a push stops this far from 0 and 1
+_TINY = 1e-8  # a squared length that counts as none
+_BLOCKED = 0.01  # squared: less than a tenth of the way is open
 _CLOSE_ENOUGH = const(32)  # a push is learnt when its squared error is this much smaller
 _STREAM = const(2000)
 

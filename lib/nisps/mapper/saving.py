@@ -21,8 +21,7 @@ _SETTINGS = ("dislike_strength", "learning_rate", "noise", "smoothing")
 def pack(mapper: Mapper) -> "tuple[dict[str, Any], list[Any]]":
     memory, field = mapper._memory, mapper._field
     weights, page = memory.lasting()
-    checks.all_finite("the weights", weights)
-    network, network_arrays = field.net._pack()
+    network, network_arrays = field.network(weights)._pack()
     network["metadata"] = mapper.metadata
     optimizer, optimizer_arrays = mapper.optimizer._pack()
     optimizer["keys"] = []  # the moments would treble the file, and a lesson does without them
@@ -48,7 +47,7 @@ def pack(mapper: Mapper) -> "tuple[dict[str, Any], list[Any]]":
     ]
     table, width = memoryview(memory.table), memory.width
     likes = [table[row * width : (row + 1) * width] for row in page[ROWS : ROWS + page[COUNT]]]
-    return header, network_arrays[:-1] + [weights] + optimizer_arrays[:1] + own + likes
+    return header, network_arrays + optimizer_arrays[:1] + own + likes
 
 
 def unpack(header: "dict[str, Any]", reader: "Reader") -> Mapper:
@@ -64,7 +63,7 @@ def unpack(header: "dict[str, Any]", reader: "Reader") -> Mapper:
         undo_depth=header["undo_depth"],
         _net=net,
     )
-    mapper.metadata, net.metadata = net.metadata, {}
+    mapper.metadata = net.metadata
     mapper._field.key[1] = checks.whole("draws", header["draws"], 0, checks.LARGEST_SEED)
     inputs, outputs = mapper.inputs, mapper.outputs
 

@@ -23,8 +23,8 @@ _LAGS_TO_SETTLE = const(12)
 class Voice:
     def __init__(self, field: Field) -> None:
         outputs = field.outputs
-        self.position = Point("the input", field.inputs)
-        self.heard = Point("the output", outputs)
+        self.position = Point(field.inputs, "the input")
+        self.heard = Point(outputs)
         self.mapped = zeros("f", outputs)
         self.mask = array("f", [1] * outputs)
         self.masked = False
@@ -80,7 +80,7 @@ def _wandering(outputs: int) -> Program:
     p.uniform(step, View(2, _SEED), _STREAM)
     p.sub(step, step, 0.5)
     p.mul(step, step, 5 / 16)
-    p.mul(walk, walk, 255 / 256)
+    p.mul(walk, walk, 0.996)
     p.add(walk, walk, step)
     p.sub(step, walk, smooth)
     p.mul(step, step, 1 / 16)
