@@ -57,7 +57,8 @@ full.add([0, 1], [1, 0])
 output = net.predict([0, 1])
 
 def state():
-    return bits(output), len(data), bits(full[0][0]), rule.summary(), list(map(bytes, trainer._pack()[1]))
+    packed = list(map(bytes, trainer._pack()[1]))
+    return bits(output), len(data), bits(full[0][0]), rule.summary(), packed
 
 before = state()
 result = [refusal(eval, call, globals()) for call in calls]

@@ -21,10 +21,9 @@ def evaluate(trainer: Trainer, data: Dataset) -> float:
     check_fits(data, trainer._shape)
     if trainer._evaluation is None:
         p = lessons.evaluation(trainer.net, trainer.batch_size, trainer._loss_name)
-        if p.work.size > len(trainer._work):  # the back end has been changed since
-            trainer._work = zeros("i", p.work.size)
-        trainer._evaluation = p.finish()
-    (code, run), work = trainer._evaluation, trainer._work
+        fits = p.work.size <= len(trainer._work)  # unless the back end has been changed since
+        trainer._evaluation = p.finish() + (trainer._work if fits else zeros("i", p.work.size),)
+    code, run, work = trainer._evaluation
     work[batches.LOSS_SUM] = 0
     for start in range(0, len(data), trainer.batch_size):
         code[ROWS] = min(trainer.batch_size, len(data) - start)

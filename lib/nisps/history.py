@@ -29,7 +29,6 @@ class History:
         self.record = zeros("i", u.RECORD)
         self.record[u.LENGTH] = length
         self.record[u.DECAYED] = decayed
-        self.owner: object = None  # set by a trainer, to know its own history again
         # The arrays last found to be array('f'). No caller can pass this one.
         self._weights = self._gradients = self.record
 
@@ -80,8 +79,9 @@ def validate(length: int, record: array, moments: array) -> None:
         raise ValueError("the optimiser's state is impossible")
 
 
-def rehearse(rule: "Optimizer", history: History, weights: array, gradients: array) -> str:
+def rehearse(optimizer: "Optimizer", history: History, weights: array, gradients: array) -> str:
     """Runs the update on copies, a block at a time. Gives what would go wrong, or ""."""
+    settings, rule, _, run, _, decay = optimizer._kit
     length = history.length
     if bound(gradients, length) == NAN:
         return "the gradients hold a NaN"
@@ -92,15 +92,15 @@ def rehearse(rule: "Optimizer", history: History, weights: array, gradients: arr
         count = _count[0] = min(_BLOCK, length - start)
         copy(_weights, 0, weights, start, count)
         copy(_gradients, 0, gradients, start, count)
-        for moment in range(rule.MOMENTS):
+        for moment in range(optimizer.MOMENTS):
             copy(_moments, moment * count, history.moments, moment * length + start, count)
         decayed = min(count, history.record[u.DECAYED] - start)
-        if rule._decay[0] and decayed > 0:
-            rule._decay[0] = decayed
-            rule._run(rule._decay, rule._settings, _weights, 0, 0)
-        copy(rule._settings, u.COUNT, _count, 0, 1)
-        rule._rule(rule._settings, _weights, _gradients, _moments)
-        if max(bound(_weights, count), bound(_moments, rule.MOMENTS * count)) >= INFINITE:
+        if decay[0] and decayed > 0:
+            decay[0] = decayed
+            run(decay, settings, _weights, 0, 0)
+        copy(settings, u.COUNT, _count, 0, 1)
+        rule(settings, _weights, _gradients, _moments)
+        if max(bound(_weights, count), bound(_moments, optimizer.MOMENTS * count)) >= INFINITE:
             return "the update would overflow: a weight or a moment would not be finite"
         start += count
     return ""

@@ -41,19 +41,18 @@ class Optimizer:
         self._weight_decay = checks.positive("weight_decay", weight_decay, or_zero=True)
         self._warmup_steps = checks.whole("warmup_steps", warmup_steps, 0, _LONGEST_WARMUP)
         self._histories: dict[str, History] = {}
-        backend = kernels.backend()
-        self._rule = getattr(backend, self.NAME)
-        self._bound = backend.bound
-        self._run = backend.run
         self._settings = zeros("f", u.SETTINGS)
         copy(self._settings, u.WARMUP, array("i", (warmup_steps,)), 0, 1)
-        self._prepare = self._decay = _NOTHING
+        prepare = decay = _NOTHING
         if weight_decay or warmup_steps or self.MOMENTS == 2:
-            self._prepare = self._preparation().finish()[0]
+            prepare = self._preparation().finish()[0]
         if weight_decay:
             p, weights = Program(), View(1, 0, 1, BATCH)
             p.mul(weights, weights, View(0, u.DECAY))
-            self._decay = p.finish()[0]
+            decay = p.finish()[0]
+        backend = kernels.backend()
+        rule = getattr(backend, self.NAME)
+        self._kit = self._settings, rule, backend.bound, backend.run, prepare, decay
 
     @property
     def rate(self) -> float:
@@ -142,22 +141,22 @@ class Optimizer:
         ledger: array,
         pending: array,
         ledger_size: int,
-        known_bound: int = 0,
         rehearsed: int = 0,
     ) -> str:
         """One update at the rate last set. Gives why it was refused, or an empty string."""
+        settings, rule, bound, run, prepare, decay = self._kit
         verdict = u.update(
-            self._settings,
+            settings,
             history.record,
             weights,
             gradients,
             history.moments,
-            self._rule,
-            self._bound,
-            self._run,
-            self._prepare,
-            self._decay,
-            known_bound,
+            rule,
+            bound,
+            run,
+            prepare,
+            decay,
+            0,
             rehearsed,
             ledger,
             pending,
@@ -168,7 +167,7 @@ class Optimizer:
         if verdict == u.BAD_RATE:
             return "the rate must be finite as a float32, and small enough to use"
         return rehearse(self, history, weights, gradients) or self._apply(
-            history, weights, gradients, ledger, pending, ledger_size, known_bound, 1
+            history, weights, gradients, ledger, pending, ledger_size, 1
         )
 
     def _set_constants(self, *values: float) -> None:

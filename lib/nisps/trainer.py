@@ -8,10 +8,10 @@ from micropython import const
 from . import checks, lessons
 from .dataset import Dataset, check_fits
 from .history import History
-from .kernels import batches
-from .kernels import update as u
+from .kernels import batches, words
 from .kernels.batches import LEDGER, draw, skip
-from .kernels.words import bound, copy, count_at, float_at, single, zeros
+from .kernels.update import RATE, forget, update
+from .kernels.words import copy, count_at, float_at, single, zeros
 from .network import MLP
 from .optimisers import Optimizer
 
@@ -57,12 +57,11 @@ class Trainer:
         self._ledger[batches.SEED] = checks.whole("seed", seed, 0, checks.LARGEST_SEED)
         self._losses = array("f")
         self._best: Snapshot | None = None
-        self._evaluation: tuple[array, Any] | None = None
-        self._bound = bound(array("f", (1.01 * clip_norm,)), 1)  # of a clipped gradient
+        self._evaluation: tuple[array, Any, array] | None = None
         self.skipped_in_fit = 0
 
         batch = lessons.batch_step(net, batch_size, loss, clip_norm, dropout)
-        self._batch_code, self._run = batch.finish()
+        self._batch_code, run = batch.finish()
         one = lessons.single_step(net, loss, clip_norm, dropout)
         self._single_code, _ = one.finish()
         count, work = net.weight_count(), max(batch.work.size, one.work.size)
@@ -71,6 +70,8 @@ class Trainer:
         except MemoryError:
             need = 4 * (count * (1 + optimizer.MOMENTS) + work)
             raise MemoryError(f"training needs {need} bytes beside the network: the heap has less")
+        clipped = words.bound(array("f", (1.01 * clip_norm,)), 1)
+        self._kit = run, self._parameters, self._gradients, self._work, self._ledger, clipped
         self._example = zeros("f", inputs + 2 * outputs)
         self._x = checks.Intake("the input", inputs)
         self._target = checks.Intake("the target", outputs)
@@ -148,9 +149,14 @@ class Trainer:
 
     def step(self, data: Dataset) -> bool:
         """One batch and one update. False if it was skipped because something overflowed."""
-        check_fits(data, self._shape)
-        draw(self._work, self._ledger, data._tally, self._batch_size, self._batch_code)
-        return self._learn(self._batch_code, data._rows, None)
+        code = self._batch_code
+        if not (
+            isinstance(data, Dataset)
+            and data._shape == self._shape
+            and draw(self._work, self._ledger, data._tally, self._batch_size, code)
+        ):
+            check_fits(data, self._shape)  # raises, saying which it was
+        return self._learn(code, data._rows, None)
 
     def train_targets(
         self,
@@ -220,34 +226,53 @@ class Trainer:
         """Zeroes the moments and the optimiser's count of steps, in place."""
         self._best = None
         history = self._history()
-        u.forget(history.record, history.moments, len(history.moments))
+        forget(history.record, history.moments, len(history.moments))
 
     def set_optimizer(self, optimizer: Optimizer) -> None:
         """Goes on with fresh moments, from the same place in the data and the same counts."""
         _check_optimizer(optimizer)
-        old, old_key = self._link
+        self._history()  # so that the key to drop is this trainer's own
+        old, old_key, _ = self._link
         self._best = None
         self._enrol(optimizer)
-        old._histories.pop(old_key, None)
+        del old._histories[old_key]
 
     def _learn(self, code: array, examples: array, rate: float | None) -> bool:
-        parameters, gradients, work = self._parameters, self._gradients, self._work
-        if not self._run(code, parameters, gradients, work, examples):
-            optimizer = self._link[0]
+        # Spelt out flat, as a call in bytecode costs as much as updating forty weights.
+        run, weights, gradients, work, ledger, known_bound = self._kit
+        if not run(code, weights, gradients, work, examples):
+            optimizer, key, history = self._link
+            if optimizer._histories.get(key) is history:
+                settings, rule, bound, run, prepare, decay = optimizer._kit
+                settings[RATE] = optimizer._rate if rate is None else rate
+                if not update(
+                    settings,
+                    history.record,
+                    weights,
+                    gradients,
+                    history.moments,
+                    rule,
+                    bound,
+                    run,
+                    prepare,
+                    decay,
+                    known_bound,
+                    0,
+                    ledger,
+                    work,
+                    LEDGER,
+                ):
+                    return True
+            # The update is doubtful, or the optimiser has been reset.
             optimizer._set_rate(rate)
-            if not optimizer._apply(
-                self._history(), parameters, gradients, self._ledger, work, LEDGER, self._bound
-            ):
+            if not optimizer._apply(self._history(), weights, gradients, ledger, work, LEDGER):
                 return True
-        skip(work, self._ledger)
+        skip(work, ledger)
         return False
 
     def _history(self) -> History:
-        optimizer, key = self._link
-        history = optimizer._histories.get(key)
-        if history is None or history.owner is not self._ledger:  # the optimiser was reset
-            return self._enrol(optimizer)
-        return history
+        optimizer, key, history = self._link
+        return history if optimizer._histories.get(key) is history else self._enrol(optimizer)
 
     def _enrol(self, optimizer: Optimizer) -> History:
         # A key of its own, so that a new trainer has fresh moments even in a shared optimiser.
@@ -257,8 +282,7 @@ class Trainer:
             key = f"trainer {number}"
         count = len(self._parameters)
         history = optimizer._register(key, count, count - sum(self._net.shape[1:]))
-        history.owner = self._ledger
-        self._link = optimizer, key
+        self._link = optimizer, key, history
         return history
 
     def _pack(self) -> "tuple[dict[str, Any], list[array]]":

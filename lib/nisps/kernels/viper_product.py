@@ -1,5 +1,5 @@
 # Matrix products in viper. They round exactly as viper_floats.py's multiply and add do, but take
-# a third of the time, because the running sum stays unpacked and there is no call per row.
+# under half the time, because the running sum stays unpacked and there is no call per row.
 
 import micropython
 from micropython import const
