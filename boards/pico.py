@@ -6,7 +6,14 @@ BUILD = "RPI_PICO"
 CHIP = "rp2040"
 GPIO_COUNT = 30
 
-MAPPER = {"inputs": 2, "outputs": 8, "hidden": (12, 12), "capacity": 32, "batch_size": 8}
+MAPPER = {
+    "inputs": 2,
+    "outputs": 8,
+    "hidden": (12, 12),
+    "capacity": 32,
+    "batch_size": 8,
+    "undo_depth": 4,
+}
 TICK_CYCLES = 2_000_000
 
 JOYSTICK = (26, 27)
