@@ -92,9 +92,9 @@ def draw(work: ptr32, ledger: ptr32, tally: ptr32, batch_size: int, code: ptr32)
     else:
         # Three keyed rounds permute the numbers below a power of two. Repeating them until the
         # result is under `size` permutes the rows, and a keyed rotation evens out the odds.
-        key = int(mix(mix(work[SEED], 0), work[EPOCH]))
+        key = int(mix(work[SEED] * 0x278DDE6D & _LOW_30, work[EPOCH]))
         odd = int(mix(key, 0))
-        turn = int(mix(odd, 0)) % size
+        turn = (odd ^ key >> 4) % size
         bits = 2
         while size - 1 >> bits:
             bits += 1
