@@ -2,6 +2,7 @@
 
 import binascii
 import json
+import math
 import os
 import struct
 from array import array
@@ -21,6 +22,7 @@ _MAGIC = b"NISP"
 _PREFIX = "<4sIII"  # magic, version, bytes of header, bytes of arrays
 _PREFIX_SIZE = const(16)
 _CHECKSUM_SIZE = const(4)
+_DEEPEST = const(16)
 _CLASSES = {"network": "MLP", "trainer": "Trainer", "classifier": "Classifier", "mapper": "Mapper"}
 
 
@@ -54,8 +56,10 @@ def save(path: "Any", thing: "Any") -> None:
             "save takes a network, an optimiser, a trainer, a classifier or a mapper, "
             f"not {type(thing).__name__}"
         )
-    header, arrays = thing._pack()
-    text = _encode({"kind": thing.KIND, "content": header})
+    content, arrays = thing._pack()
+    header = {"kind": thing.KIND, "content": content}
+    _check_plain(header)
+    text = json.dumps(header).encode()
     size = 4 * sum(len(words) for words in arrays)
     temporary = f"{path}.tmp"
     try:
@@ -81,6 +85,7 @@ def load(path: "Any") -> "Any":
             header_size, size = _verify(file)
             file.seek(_PREFIX_SIZE)
             header = json.loads(file.read(header_size).decode())
+            _check_plain(header)
             reader = Reader(file, size)
             thing = _class_of(header["kind"])._unpack(header["content"], reader)
             if reader.left:
@@ -88,17 +93,28 @@ def load(path: "Any") -> "Any":
             return thing
         except ValueError as error:
             raise ValueError(f"cannot load {path}: {error}")
-        except (LookupError, TypeError, AttributeError):
+        except (LookupError, TypeError, AttributeError, OverflowError, RuntimeError):
             raise ValueError(f"cannot load {path}: its header is malformed")
 
 
-def _encode(header: "dict[str, Any]") -> bytes:
-    try:
-        text = json.dumps(header)
-        json.loads(text)  # MicroPython writes anything at all, as its repr
-    except (TypeError, ValueError):
-        raise ValueError("metadata may hold only what JSON can: text, numbers, lists and dicts")
-    return text.encode()
+def _check_plain(value: "Any", depth: int = 0) -> None:
+    # MicroPython's json writes anything at all as its repr, and reads {1, 2} back as {1: 2}.
+    if isinstance(value, (dict, list, tuple)):
+        plain = depth < _DEEPEST
+        if isinstance(value, dict):
+            plain = plain and all(isinstance(key, str) for key in value)
+            value = value.values()
+        for item in value if plain else ():
+            _check_plain(item, depth + 1)
+    elif isinstance(value, float):
+        plain = math.isfinite(value)
+    else:
+        plain = value is None or isinstance(value, (str, int, bool))
+    if not plain:
+        raise ValueError(
+            "metadata may hold only what JSON can: text, finite numbers, lists, and dicts "
+            "whose keys are text, a few levels deep"
+        )
 
 
 def _verify(file: "Any") -> tuple[int, int]:
@@ -109,7 +125,10 @@ def _verify(file: "Any") -> tuple[int, int]:
         raise ValueError("it is not a .nisps file, or its start is damaged")
     _, version, header_size, size = struct.unpack(_PREFIX, prefix)
     if version != VERSION:
-        raise ValueError(f"its format is version {version}, and this release reads {VERSION}")
+        raise ValueError(
+            f"it is damaged or newer: its format is version {version}, and this release reads "
+            f"{VERSION}"
+        )
     left = header_size + size
     if length != _PREFIX_SIZE + left + _CHECKSUM_SIZE:
         raise ValueError("it is damaged: its length is wrong")
