@@ -4,7 +4,7 @@ from array import array
 
 from . import checks
 from .dataset import Dataset, check_fits
-from .kernels.functions import softmax
+from .kernels.losses import softmax
 from .kernels.program import BATCH, Layout, Program, View
 from .kernels.words import largest_at, zeros
 from .network import MLP

@@ -2,12 +2,12 @@
 
 from micropython import const
 
-from .kernels import batches, functions
+from .kernels import batches, losses
 from .kernels.passes import Passes, clip
 from .kernels.program import BATCH, Layout, Program, View
 from .network import MLP, scale_in
 
-LOSSES = {"mse": functions.squared_error, "cross_entropy": functions.cross_entropy}
+LOSSES = {"mse": losses.squared_error, "cross_entropy": losses.cross_entropy}
 
 _PARAMETERS = const(0)
 _GRADIENTS = const(1)

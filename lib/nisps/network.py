@@ -6,7 +6,7 @@ from array import array
 from micropython import const
 
 from . import checks
-from .kernels.functions import ACTIVATIONS
+from .kernels.activations import ACTIVATIONS
 from .kernels.passes import Passes, layer_views
 from .kernels.program import Program, View
 from .kernels.words import copy, single, zeros

@@ -70,7 +70,7 @@ def matrix(r0) -> int:
     b(SQUARED_ERROR)
     b(SQUARES)
 
-    # Passes over r3 values. functions.py defines each, and puts its constants at r2.
+    # Passes over r3 values. activations.py and losses.py define them; r2 is their constants.
     label(CHECK_FINITE)
     data(2, 0xC901)  # ldm r1!, {r0}
     data(2, 0xF3C0, 0x50C7)  # ubfx r0, r0, #23, #8

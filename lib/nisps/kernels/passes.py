@@ -1,6 +1,6 @@
 # A network's passes, as steps of a program. Each step covers a whole layer for a whole batch.
 
-from .functions import activate, apply_slope, fuse
+from .activations import activate, apply_slope, fuse
 from .program import BACKWARD, FORWARD, GRADIENT, OWN, Layout, Program, View
 from .words import single
 

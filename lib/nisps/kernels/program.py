@@ -33,7 +33,7 @@ CHECK_FINITE = const(16)
 FORWARD = const(17)
 BACKWARD = const(18)
 GRADIENT = const(19)
-# Only a back end with FUSED has the rest. functions.py spells each out for the others.
+# Only a back end with FUSED has the rest. The others are given them spelt out.
 CLAMP = const(20)
 SMOOTH = const(21)
 STEP_SLOPE = const(22)

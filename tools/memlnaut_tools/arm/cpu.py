@@ -77,9 +77,12 @@ class Cpu:
         engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         engine.ctl_set_cpu_model(_MODELS[self.chip])
         engine.ctl_set_tcg_buffer_size(16 << 20)
-        for base, memory in ((CODE, self.code), (RAM, self.ram)):
+        for base, memory, use in (
+            (CODE, self.code, unicorn.UC_PROT_EXEC),
+            (RAM, self.ram, unicorn.UC_PROT_WRITE),
+        ):
             host = ctypes.addressof(ctypes.c_char.from_buffer(memory))
-            engine.mem_map_ptr(base, len(memory), unicorn.UC_PROT_ALL, host)
+            engine.mem_map_ptr(base, len(memory), unicorn.UC_PROT_READ | use, host)
         if self.chip == "rp2040":
             engine.hook_add(unicorn.UC_HOOK_MEM_READ_UNMAPPED, self._map_rom, begin=0, end=0x3FFF)
         if counted:

@@ -1,11 +1,10 @@
-# Activations, their slopes and the losses, as steps of a program. Each is spelt out in plain
+# Activations and their slopes, as steps of a program. Each is spelt out in plain
 # arithmetic, which defines its bits; a fused back end does the same steps in one pass.
 
 from .program import (
     CLAMP,
     SMOOTH,
     SMOOTH_SLOPE,
-    SQUARED_ERROR,
     STEP_SLOPE,
     Program,
     View,
@@ -25,10 +24,9 @@ ACTIVATIONS = (
 
 _LEAK = from_bits(0x3C23D70A)  # 0.01
 _SIXTH = from_bits(0x3E2AAAAB)
-_LOG2_E = from_bits(0x3FB8AA3B)
-_LN_2 = from_bits(0x3F317218)
+LOG2_E = from_bits(0x3FB8AA3B)
 _UNBOUNDED = from_bits(0x7F800000)
-_SATURATED = 40  # beyond it, sigmoid and tanh are at their limits to within 5e-18
+SATURATED = 40  # beyond it, sigmoid and tanh are at their limits to within 5e-18
 # (2^f - 1) / f for |f| <= 0.5, highest power first: interpolated at Chebyshev nodes.
 _EXP2 = tuple(map(from_bits, (0x3AAF6433, 0x3C1E5FB0, 0x3D6357F7, 0x3E75FD26, 0x3F317218)))
 # clamp((z + shift) * gain, low, high)
@@ -70,50 +68,6 @@ def apply_slope(p: Program, name: str, error: View, y: View, z: View) -> None:
         _smooth_slope(p, error, y, 1 if name == "tanh" else 0)
 
 
-def squared_error(p: Program, y: View, targets: View, total: View, rows: View) -> None:
-    """`total` becomes the sum of the rows' mean squared errors, and `targets` the gradient of
-    their mean. `rows` holds their number as a float."""
-    both = p.work.vector(2)
-    scale, squares = both.columns(0), both.columns(1)
-    p.div(scale, 2 / y.cols, rows)
-    if p.fused:
-        p.over_run(SQUARED_ERROR, targets, y, both)
-    else:
-        p.sub(targets, y, targets)
-        p.sum_of_squares(squares, targets)
-        p.mul(targets, targets, scale)
-    p.div(total, squares, y.cols)
-
-
-def cross_entropy(p: Program, y: View, targets: View, total: View, rows: View) -> None:
-    """As squared_error, for logits y and targets that are probabilities."""
-    shifted, chances = p.work.matrix(y.rows, y.cols), p.work.matrix(y.rows, y.cols)
-    sums = softmax(p, chances, y, shifted)
-    _log(p, sums)
-    p.sub(shifted, sums, shifted)
-    p.mul(shifted, shifted, targets)
-    p.copy(total, 0)
-    p.add(total, total, shifted)
-    p.sub(targets, chances, targets)
-    p.div(targets, targets, rows)
-
-
-def softmax(p: Program, out: View, logits: View, shifted: View) -> View:
-    """Leaves logits less their row's largest in `shifted`; returns each row's sum of exps."""
-    per_row = p.work.matrix(logits.rows, 1)
-    p.copy(per_row, logits.columns(0))
-    p.maximum(per_row, per_row, logits)
-    p.sub(shifted, logits, per_row)
-    p.maximum(out, shifted, -_SATURATED)
-    p.mul(out, out, _LOG2_E)
-    whole, rest = _exp2(p, out)
-    p.add(out, rest, whole)
-    p.copy(per_row, 0)
-    p.add(per_row, per_row, out)
-    p.div(out, out, per_row)
-    return per_row
-
-
 def _leaky(p: Program, y: View) -> None:
     leaked = p.spare(0, y)
     p.mul(leaked, y, _LEAK)
@@ -132,53 +86,33 @@ def _clamp(p: Program, y: View, z: View, shift: int, gain: float, low: int, high
 
 def _smooth(p: Program, y: View, is_tanh: bool) -> None:
     # With e = exp(-z) - 1, sigmoid is 1 / (e + 2); with e = exp(2z) - 1, tanh is e / (e + 2).
-    gain = 2 * _LOG2_E if is_tanh else -_LOG2_E
+    gain = 2 * LOG2_E if is_tanh else -LOG2_E
     if p.fused:
         numerator = (1, 0) if is_tanh else (0, 1)
-        p.over_run(SMOOTH, y, y, p.constant((_SATURATED, gain) + _EXP2 + numerator))
+        p.over_run(SMOOTH, y, y, p.constant((SATURATED, gain) + _EXP2 + numerator))
         return
-    p.clamp(y, y, -_SATURATED, _SATURATED)
+    p.clamp(y, y, -SATURATED, SATURATED)
     p.mul(y, y, gain)
-    whole, e = _exp2(p, y)
+    whole, e = exp2(p, y)
     p.sub(whole, whole, 1)
     p.add(e, e, whole)
     p.add(y, e, 2)
     p.div(y, e if is_tanh else 1, y)
 
 
-def _exp2(p: Program, t: View) -> tuple[View, View]:
+def exp2(p: Program, t: View) -> tuple[View, View]:
     """2^t as the sum of a power of two and the rest, which keeps exp - 1 exact near zero."""
     whole, rest = p.spare(0, t), p.spare(1, t)
     p.to_int(whole, t)
     p.from_int(rest, whole)
     p.sub(t, t, rest)
     p.power_of_two(whole, whole)
-    _polynomial(p, rest, t, _EXP2)
+    polynomial(p, rest, t, _EXP2)
     p.mul(rest, rest, whole)
     return whole, rest
 
 
-def _log(p: Program, x: View) -> None:
-    # A float's bits, read as an int, give the nearest power of two; a series does the rest.
-    power, u, series = (p.work.matrix(x.rows, 1) for _ in range(3))
-    p.from_int(power, x)
-    p.div(power, power, 1 << 23)
-    p.sub(power, power, 127)
-    p.to_int(power, power)
-    p.power_of_two(u, power)
-    p.sub(series, x, u)
-    p.add(u, x, u)
-    p.div(x, series, u)
-    p.mul(u, x, x)
-    _polynomial(p, series, u, tuple(2 / odd for odd in (7, 5, 3)))
-    p.add(series, series, 2)
-    p.mul(x, x, series)
-    p.from_int(power, power)
-    p.mul(power, power, _LN_2)
-    p.add(x, x, power)
-
-
-def _polynomial(p: Program, out: View, x: View, coefficients: tuple[float, ...]) -> None:
+def polynomial(p: Program, out: View, x: View, coefficients: tuple[float, ...]) -> None:
     """Highest power first, with no constant term."""
     p.mul(out, x, coefficients[0])
     for coefficient in coefficients[1:]:

@@ -26,14 +26,14 @@ ACTIVATIONS = {
 @pytest.mark.parametrize("name", ACTIVATIONS)
 def test_activation_and_slope(bed, name):
     source = """
-from nisps.kernels import functions
+from nisps.kernels import activations
 from nisps.kernels.program import Program, View
 z, y, kept, slope = (View(bank, 0, len(values)) for bank in range(4))
 y = y if name == "hard_swish" else z
 p = Program()
-functions.activate(p, name, y, z)
+activations.activate(p, name, y, z)
 p.copy(kept, y)
-functions.apply_slope(p, name, slope, y, z)
+activations.apply_slope(p, name, slope, y, z)
 code, run = p.finish()
 buffers = [floats(values) for _ in range(3)] + [array("f", [1] * len(values))]
 result = run(code, *buffers), list(buffers[2]), list(buffers[3])
