@@ -6,7 +6,7 @@ from typing import Any
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.examples import numbered
-from memlnaut_tools.link.connection import Link, connect
+from memlnaut_tools.link.connection import BoardError, Link, connect
 
 MODEL_IN_TRANSIT = "/memlnaut-model.part"
 
@@ -43,7 +43,18 @@ class Instrument:
 
     def play(self, model: bytes, slot: str, force: bool) -> dict[str, Any]:
         self.link.write(MODEL_IN_TRANSIT, model)
-        return self.ask("install", MODEL_IN_TRANSIT, slot, force)
+        self.ask("save_work")
+        try:
+            return self.ask("install", MODEL_IN_TRANSIT, slot, force)
+        except BoardError as error:
+            if error.kind != "MemoryError":
+                raise
+        # It may have let go of the old mapping by now. A restart brings that back from the flash.
+        self.link.needs_restart = self.link.has_instrument = True
+        raise CommandError(
+            "The board ran out of memory, and has been restarted. That frees some: try once more, "
+            "and then try a smaller model."
+        )
 
 
 def column_names(mapper: Any) -> tuple[list[str], list[str]]:
