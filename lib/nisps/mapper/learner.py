@@ -31,19 +31,22 @@ _GRADIENTS = const(1)
 _WORK = const(2)
 _BEFORE = const(3)
 
-_WEIGHT_OF_DISLIKE = const(512)
+# The weights of the rows of a batch.
+_WEIGHT_OF_LIKE = const(1024)
+_WEIGHT_OF_DISLIKE = const(384)
 _GRIP_AROUND_LIKE = const(1024)
-_GRIP_AROUND_DISLIKE = const(2048)
+_GRIP_AROUND_DISLIKE = const(1536)
 _LOOSE_GRIP = const(64)  # for when likes are unlearnt all over the field
+
 _GOAL_LIFE = const(400)  # steps after which a goal gives way to the next gesture
 _LESSON = const(1800)  # steps at most: 9 s
 _WARM_UP = const(32)
 _LAST_PACE = const(36)  # the rate falls from _LESSON + _LAST_PACE to this
-_WEIGHT_OF_LIKE = const(1024)
+
 ERROR_SCALE = const(100_000_000)  # a row's mean squared error is an int in these units
 _LEARNT = const(1225)  # 0.0035 an output, which is under half a MIDI step
-_FADE = const(1024)  # steps over which the anchors let go, so that the likes can be met exactly
-_LAST_GRIP = const(32)
+_FADE = const(1024)  # steps over which anchors and dislikes let go, so that the likes are exact
+_LAST_FADE = const(32)
 _FREE = const(819 * 819)  # no anchor holds within 0.2 of a goal, as points.gap measures
 _RAMP_BITS = const(13)  # and it holds fully from 0.4: _FREE + (256 << 13) is 1664 squared
 
@@ -58,16 +61,17 @@ _RANDOM = const(6)
 _NEXT_LIKE = const(7)
 _GOAL = const(8)  # the one in this batch
 _LIKES = const(9)  # how many are in this batch
+_FADED = const(10)  # what is left of _FADE
 # Sizes, then offsets within the work.
-_INPUTS = const(10)
-_BATCH = const(11)
-_ANCHORS = const(12)
-_SPOTS = const(13)
-_PICKS = const(14)
-_ROW_WEIGHTS = const(15)
-_ERRORS = const(16)
-_GOAL_SPOTS = const(17)
-_GOAL_TARGETS = const(18)
+_INPUTS = const(11)
+_BATCH = const(12)
+_ANCHORS = const(13)
+_SPOTS = const(14)
+_PICKS = const(15)
+_ROW_WEIGHTS = const(16)
+_ERRORS = const(17)
+_GOAL_SPOTS = const(18)
+_GOAL_TARGETS = const(19)
 # A word for each goal.
 _GOALS = const(4)
 _GOAL_WEIGHT = const(20)  # 0 if there is none
@@ -275,7 +279,10 @@ def _choose(w: ptr32, pages: ptr32, first: int, count: int) -> int:
         if w[_GOAL_WEIGHT + goal]:
             break
     w[_GOAL] = goal
-    w[w[_ROW_WEIGHTS]] = w[_GOAL_WEIGHT + goal]
+    step = w[_STEP]
+    w[_FADED] = _FADE - step if _FADE - step > _LAST_FADE else _LAST_FADE
+    weight = w[_GOAL_WEIGHT + goal]
+    w[w[_ROW_WEIGHTS]] = weight * w[_FADED] >> 10 if weight == _WEIGHT_OF_DISLIKE else weight
     w[_LIKES] = 0
     for row in range(1, w[_BATCH] - w[_ANCHORS]):
         w[w[_ROW_WEIGHTS] + row] = 0
@@ -285,8 +292,9 @@ def _choose(w: ptr32, pages: ptr32, first: int, count: int) -> int:
             w[_LIKES] = row
             w[w[_PICKS] + row - 1] = pages[first + index]
             w[w[_ROW_WEIGHTS] + row] = _WEIGHT_OF_LIKE
-    step = w[_STEP]
-    w[_PACE] = (step + 1 if step < _WARM_UP else _WARM_UP) * (_LESSON + _LAST_PACE - step)
+    pace = (step + 1 if step < _WARM_UP else _WARM_UP) * (_LESSON + _LAST_PACE - step)
+    # A dislike has less far to go, and at the full rate it shakes the likes on its way.
+    w[_PACE] = pace * 5 >> 3 if w[_GRIP] == _GRIP_AROUND_DISLIKE else pace
     return 0
 
 
@@ -294,8 +302,7 @@ def _choose(w: ptr32, pages: ptr32, first: int, count: int) -> int:
 def _drop_anchors(work: object, gap: object) -> int:
     w = ptr32(work)
     inputs = w[_INPUTS]
-    left = _FADE - w[_STEP]
-    grip = w[_GRIP] * (left if left > _LAST_GRIP else _LAST_GRIP) >> 10
+    grip = w[_GRIP] * w[_FADED] >> 10
     for row in range(w[_BATCH] - w[_ANCHORS], w[_BATCH]):
         spot = w[_SPOTS] + row * inputs
         for axis in range(inputs):

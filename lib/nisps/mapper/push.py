@@ -14,7 +14,7 @@ _NEIGHBOURS = const(4)
 _MARGIN = 0.015625  # a push stops this far from 0 and 1
 _TINY = 1e-8  # a squared length that counts as none
 _BLOCKED = 0.01  # squared: less than a tenth of the way is open
-_CLOSE_ENOUGH = const(32)  # a push is learnt when its squared error is this much smaller
+_CLOSE_ENOUGH = const(16)  # a push is learnt when its squared error is this much smaller
 _STREAM = const(2000)
 
 
