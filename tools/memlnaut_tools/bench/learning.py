@@ -79,12 +79,11 @@ def medians(runs: Sequence[Figures]) -> Figures:
     return {name: float(median(figures[name] for figures in runs)) for name in runs[0]}
 
 
-def measure(console: Console, seeds: Sequence[int] = SEEDS) -> dict[Case, Figures]:
+def measure(console: Console, cases: Iterable[Case]) -> dict[Case, Figures]:
     """Medians over the seeds, with a process for each core."""
-    cases = list(product(RULES, INPUTS, (*EXAMPLES, PERFORMANCE)))
     with ProcessPoolExecutor() as pool:
         try:
-            jobs = {case: [pool.submit(run, case, seed) for seed in seeds] for case in cases}
+            jobs = {case: [pool.submit(run, case, seed) for seed in SEEDS] for case in cases}
             every = [job for group in jobs.values() for job in group]
             for job in track(every, "Teaching", console=console, transient=True):
                 job.result()
@@ -94,13 +93,23 @@ def measure(console: Console, seeds: Sequence[int] = SEEDS) -> dict[Case, Figure
 
 
 def report(console: Console) -> None:
-    results = measure(console)
+    results = measure(console, product(RULES, INPUTS, (*EXAMPLES, PERFORMANCE)))
     for kind in EXAMPLES:
         console.print(_table(f"Learning {kind} examples", TEACHING, kind, results))
     console.print(_table("Staying alive", LIVELINESS, PERFORMANCE, results))
     console.print(
         f"Medians of {len(SEEDS)} seeds. Distances are Euclidean over {scenarios.OUTPUTS} outputs."
     )
+
+
+def compare_optimisers(console: Console) -> None:
+    """The mapper with each optimiser, on random examples with 3 inputs."""
+    rules = {"mapper": "adam"} | {name: name for name in scenarios.OTHER_RATES}
+    results = measure(console, product(rules, [3], ["random"]))
+    table = Table("", *rules.values())
+    for row in (Row("early error at 20", "Mean error 2 s after the 20th like"), *TEACHING):
+        table.add_row(row.title, *(f"{figures[row.figure]:.3f}" for figures in results.values()))
+    console.print(table)
 
 
 def _table(title: str, rows: Iterable[Row], kind: str, results: dict[Case, Figures]) -> Table:
@@ -116,3 +125,7 @@ def _table(title: str, rows: Iterable[Row], kind: str, results: dict[Case, Figur
             cells.append(f"[red]{text} MISSED" if missed else text)
         table.add_row(row.title, row.requirement(), *cells)
     return table
+
+
+if __name__ == "__main__":
+    compare_optimisers(Console())

@@ -48,10 +48,6 @@ class CppRule:
     def like_count(self) -> int:
         return len(self._likes())
 
-    @property
-    def learning(self) -> bool:
-        return len(self._items) > 1 or self.like_count < len(self._items)
-
     def likes(self) -> list[tuple[Any, Any]]:
         return [(item.position, item.sound) for item in self._likes()]
 

@@ -16,17 +16,20 @@ BETWEEN_LIKES = 2 * SECOND
 BEFORE_READING = 10 * SECOND
 APART = 0.18
 DISTANT = 0.5
-FIELD_POINTS = 512
+FIELD_POINTS = 256
 PERFORMANCE = 120
+OTHER_RATES = {"rmsprop": 0.005, "sgd": 0.3}  # the best of three for each, on another seed
 
 Points = NDArray[np.float64]
 Figures = dict[str, float]
 
 
 def new_engine(rule: str, inputs: int, seed: int) -> Any:
+    """`rule` is "mapper", "cpp", or the mapper with another optimiser."""
     if rule == "cpp":
         return CppRule(library(), inputs, OUTPUTS, seed)
-    return library().Mapper(inputs, OUTPUTS, seed)
+    optimizer = library().optimizer(rule, OTHER_RATES[rule]) if rule in OTHER_RATES else None
+    return library().Mapper(inputs, OUTPUTS, seed, optimizer=optimizer)
 
 
 def even_points(size: int, indices: Any) -> Points:
@@ -58,14 +61,15 @@ def teaching(engine: Any, places: Points, sounds: Points) -> Figures:
         _like(engine, place, sound)
         _wait(engine, BETWEEN_LIKES)
         if count in (12, 20):
-            rested = _branch(engine)
+            figures[f"early error at {count}"] = _error(engine)
+            rested = branch(engine)
             _wait(rested, BEFORE_READING - BETWEEN_LIKES)
             figures[f"error at {count}"] = _error(rested)
             figures[f"replaced at {count}"] = count - rested.like_count
         if count == 12:
             press = places[:2].mean(axis=0)
-            figures |= _disliking(_branch(rested), press)
-            figures |= _liking_what_is_heard(_branch(rested), press)
+            figures |= _disliking(branch(rested), press)
+            figures |= _liking_what_is_heard(branch(rested), press)
             figures |= _placing(rested, press, 1 - sound)
     return figures
 
@@ -76,7 +80,7 @@ def cold_start(engine: Any, places: Points) -> Figures:
 
 def performance(engine: Any, inputs: int, seed: int) -> Figures:
     """Random sounds at random places, half a second apart. Every fourth gesture is a dislike."""
-    figures = _liveliness(engine, inputs, "fresh")
+    figures = liveliness(engine, inputs, "fresh")
     draw = np.random.default_rng(seed)
     for gesture in range(PERFORMANCE):
         if gesture % 4 == 3:
@@ -86,11 +90,11 @@ def performance(engine: Any, inputs: int, seed: int) -> Figures:
             _like(engine, draw.random(inputs), draw.random(OUTPUTS))
         _wait(engine, SECOND // 2)
     _wait(engine, BEFORE_READING - SECOND // 2)
-    return figures | _liveliness(engine, inputs, "played")
+    return figures | liveliness(engine, inputs, "played")
 
 
 def _disliking(engine: Any, press: Points) -> Figures:
-    before = _branch(engine)
+    before = branch(engine)
     engine.move(press.tolist())
     engine.dislike()
     _wait(engine, SECOND)
@@ -107,7 +111,7 @@ def _disliking(engine: Any, press: Points) -> Figures:
 
 
 def _liking_what_is_heard(engine: Any, press: Points) -> Figures:
-    before = _branch(engine)
+    before = branch(engine)
     engine.move(press.tolist())
     engine.like()
     _wait(engine, BEFORE_READING)
@@ -115,7 +119,7 @@ def _liking_what_is_heard(engine: Any, press: Points) -> Figures:
 
 
 def _placing(engine: Any, press: Points, sound: Points) -> Figures:
-    before, field = _branch(engine), _field(len(press))
+    before, field = branch(engine), _field(len(press))
     _like(engine, press, sound)
     _wait(engine, BEFORE_READING)
     distant = field[np.linalg.norm(field - press, axis=1) > DISTANT]
@@ -125,7 +129,7 @@ def _placing(engine: Any, press: Points, sound: Points) -> Figures:
     }
 
 
-def _liveliness(engine: Any, inputs: int, when: str) -> Figures:
+def liveliness(engine: Any, inputs: int, when: str) -> Figures:
     sounds = _sounds(engine, _field(inputs))
     low, high = np.percentile(sounds, (1, 99), axis=0)
     stuck = (sounds < 0.01) | (sounds > 0.99)
@@ -159,7 +163,7 @@ def _error(engine: Any) -> float:
     return float(np.linalg.norm(_sounds(engine, places) - sounds, axis=1).mean())
 
 
-def _branch(engine: Any) -> Any:
+def branch(engine: Any) -> Any:
     """An exact copy, lesson and moments included, which shares the emulator's kernels."""
     kernels = vars(library().kernels.backend()).values()
     return copy.deepcopy(engine, {id(f): f for f in kernels if isinstance(f, Function)})
