@@ -5,11 +5,18 @@ from array import array
 
 from micropython import const
 
+from .. import checks
+from ..kernels.activations import ACTIVATIONS
 from ..kernels.passes import Passes, layer_views
 from ..kernels.program import Program, View
 from ..kernels.words import single, zeros
-from ..network import MLP
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MOST_INPUTS = const(64)
+WIDEST = const(1024)
 GAIN = const(4)  # the network sees (x - 0.5) * 4, which it learns far sooner than 0..1
 _SQUASHING = ("sigmoid", "hard_sigmoid")
 _CPP_PADDING = 1.1
@@ -17,17 +24,26 @@ _DRAWS = const(1)
 _KINK_STREAM = const(1000)
 
 
-class Field:
-    """Takes over the weights of `net`, whose first layer is in centred units. Any inputs past
-    `inputs` are padding."""
+def weight_count(shape: "Any") -> int:
+    for size in shape:
+        checks.whole("the size of a layer", size, 1, WIDEST)
+    return sum((fan_in + 1) * nodes for fan_in, nodes in zip(shape, shape[1:]))
 
-    def __init__(self, net: MLP, inputs: int, seed: int) -> None:
-        self.shape, self.activations = net.shape, net.activations
-        self._scalings = net.input_scaling, net.output_scaling
-        self.inputs = inputs
-        self.outputs = net.shape[-1]
-        self.weights = net.parameters
-        self.size = len(self.weights)
+
+class Field:
+    """Weights as an MLP's, but with the first layer in centred units. Any inputs past `inputs`
+    are padding. It does without the MLP class, whose code a Pico has no heap to spare for."""
+
+    def __init__(self, shape: "Any", activations: "Any", inputs: int, seed: int) -> None:
+        self.size = weight_count(shape)
+        if not 0 < len(activations) == len(shape) - 1 or set(activations) - set(ACTIVATIONS):
+            raise ValueError(f"{activations!r} is not a known activation for each layer")
+        self.shape, self.activations = tuple(shape), tuple(activations)
+        self.scalings: list[Any] = [None, None]  # of an MLP that it came from, to give back
+        self.inputs = checks.whole("inputs", inputs, 1, min(MOST_INPUTS, shape[0]))
+        self.outputs = shape[-1]
+        checks.whole("seed", seed, 0, checks.LARGEST_SEED)
+        self.weights = checks.reserve(f"a mapping of shape {shape}", self.size)
         # A lesson's gradients, or a random network: a mapper never needs both at once.
         self.scratch = zeros("f", self.size)
         self.key = array("i", (seed, 0))
@@ -69,12 +85,6 @@ class Field:
         if self.activations[-1] not in _SQUASHING:
             p.clamp(passes.outputs, passes.outputs, 0, 1)
         return passes
-
-    def network(self, weights: array) -> MLP:
-        """A new network of this kind, still in centred units."""
-        net = MLP(self.shape, self.activations, 1, *self._scalings)
-        net.set_weights(weights)
-        return net
 
     def _centred(self, p: Program, x: View) -> View:
         seen = p.work.matrix(x.rows, self.shape[0])

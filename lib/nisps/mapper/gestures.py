@@ -6,10 +6,10 @@ from micropython import const
 
 from .. import checks
 from ..kernels.words import copy, zeros
-from ..network import MLP
 from ..optimisers import Optimizer
+from .field import MOST_INPUTS, WIDEST, Field
 from .memory import COUNT, ROWS, STRAYED, UNLEARNT
-from .player import MOST_INPUTS, MOST_OUTPUTS, Player
+from .player import Player
 from .points import Point, gap
 from .push import Push
 
@@ -17,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Sequence
 
+    from ..network import MLP
     from ..storage import Reader
 
 _SAME_SOUND = const(14 * 14)  # an output's share of the gap that counts as learnt
@@ -35,29 +36,27 @@ class Mapper(Player):
         capacity: int = 64,
         batch_size: int | None = None,
         undo_depth: int = 8,
-        _net: MLP | None = None,
+        _field: Field | None = None,
     ) -> None:
-        net = _net or _blank_network(inputs, outputs, hidden)
-        super().__init__(net, inputs, seed, optimizer, capacity, batch_size, undo_depth)
+        field = _field or _random_field(inputs, outputs, hidden, seed)
+        super().__init__(field, optimizer, capacity, batch_size, undo_depth)
         self.replaced = 0
         self.likes_revision = 0
         self._push = Push(self.outputs, self._field.key)
         self._sound = Point(self.outputs, "the output")
         self._mapped = Point(self.outputs)
-        self._gave_way = zeros("f", inputs)
-        if not _net:
-            self._field.randomise()
+        self._gave_way = zeros("f", self.inputs)
         self._catch_up()
 
     @staticmethod
-    def from_network(net: MLP, inputs: int | None = None, **options: "Any") -> "Mapper":
+    def from_network(net: "MLP", inputs: int | None = None, **options: "Any") -> "Mapper":
         """Plays a copy of `net` over 0..1 of its scaled units. With fewer `inputs` than it has,
         the rest are padded as in the C++ firmware. The options are those of Mapper."""
         from .networks import from_network
 
         return from_network(net, inputs, options)
 
-    def to_network(self) -> MLP:
+    def to_network(self) -> "MLP":
         """A plain network that predicts the same, with the source's scalings, if it had any."""
         from .networks import to_network
 
@@ -212,11 +211,13 @@ class Mapper(Player):
         return unpack(header, reader)
 
 
-def _blank_network(inputs: int, outputs: int, hidden: "Any") -> MLP:
+def _random_field(inputs: int, outputs: int, hidden: "Any", seed: int) -> Field:
     checks.whole("inputs", inputs, 1, MOST_INPUTS)
-    checks.whole("outputs", outputs, 1, MOST_OUTPUTS)
+    checks.whole("outputs", outputs, 1, WIDEST)
     if not isinstance(hidden, (tuple, list)) or not hidden:
         raise ValueError(f"hidden must list the size of at least one layer, not {hidden!r}")
     # A bounded last hidden layer keeps the outputs off their limits far from any like.
     activations = ("leaky_relu",) * (len(hidden) - 1) + ("tanh", "sigmoid")
-    return MLP((inputs,) + tuple(hidden) + (outputs,), activations)
+    field = Field((inputs,) + tuple(hidden) + (outputs,), activations, inputs, seed)
+    field.randomise()
+    return field

@@ -7,7 +7,6 @@ from micropython import const
 from .. import checks, kernels
 from ..kernels.program import Program, View
 from ..kernels.words import zeros
-from ..network import MLP
 from ..optimisers import Adam, Optimizer
 from . import pacing
 from .field import Field
@@ -20,8 +19,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Sequence
 
-MOST_INPUTS = const(64)
-MOST_OUTPUTS = const(1024)
 _MOST_LIKES = const(256)
 _LARGEST_BATCH = const(64)
 _DEEPEST_UNDO = const(32)
@@ -34,18 +31,15 @@ _JOLT_LEG = const(128)  # ticks for which a jolt heads towards one random networ
 class Player:
     def __init__(
         self,
-        net: MLP,
-        inputs: int,
-        seed: int,
+        field: Field,
         optimizer: Optimizer | None,
         capacity: int,
         batch_size: int | None,
         undo_depth: int,
     ) -> None:
-        self.inputs = checks.whole("inputs", inputs, 1, min(MOST_INPUTS, net.shape[0]))
-        self.outputs = checks.whole("outputs", net.shape[-1], 1, MOST_OUTPUTS)
+        self.inputs = inputs = field.inputs
+        self.outputs = field.outputs
         self.capacity = checks.whole("capacity", capacity, 1, _MOST_LIKES)
-        checks.whole("seed", seed, 0, checks.LARGEST_SEED)
         checks.whole("undo_depth", undo_depth, 1, _DEEPEST_UNDO)
         rows = _BATCH if batch_size is None else batch_size
         checks.whole("batch_size", rows, 3, _LARGEST_BATCH)
@@ -53,11 +47,11 @@ class Player:
             optimizer = Adam(_RATE)
         elif not isinstance(optimizer, Optimizer):
             raise ValueError(f"optimizer must be SGD, RMSProp or Adam, not {optimizer!r}")
-        self.shape = net.shape
+        self.shape = field.shape
         self.metadata: dict[str, Any] = {}
         self.revision = 0
         self._backend = kernels.active()
-        self._field = field = Field(net, inputs, seed)
+        self._field = field
         self._memory = Memory(field, capacity, undo_depth)
         self._pages = self._memory.pages
         self._learner = Learner(field, self._memory, optimizer, rows)

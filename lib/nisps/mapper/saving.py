@@ -4,8 +4,8 @@ from array import array
 
 from .. import checks
 from ..kernels.words import copy
-from ..network import MLP
 from ..optimisers import Optimizer
+from .field import Field, weight_count
 from .gestures import Mapper
 from .memory import COUNT, ROWS, STRAYED, UNLEARNT
 
@@ -21,8 +21,16 @@ _SETTINGS = ("dislike_strength", "learning_rate", "noise", "smoothing")
 def pack(mapper: Mapper) -> "tuple[dict[str, Any], list[Any]]":
     memory, field = mapper._memory, mapper._field
     weights, page = memory.lasting()
-    network, network_arrays = field.network(weights)._pack()
-    network["metadata"] = mapper.metadata
+    checks.all_finite("the weights", weights)
+    network = {
+        "shape": field.shape,
+        "activations": field.activations,
+        "scaled": [bool(scaling) for scaling in field.scalings],
+        "metadata": mapper.metadata,
+    }
+    network_arrays = [part for scaling in field.scalings if scaling for part in scaling] + [
+        weights
+    ]
     optimizer, optimizer_arrays = mapper.optimizer._pack()
     optimizer["keys"] = []  # the moments would treble the file, and a lesson does without them
     header = {
@@ -51,20 +59,18 @@ def pack(mapper: Mapper) -> "tuple[dict[str, Any], list[Any]]":
 
 
 def unpack(header: "dict[str, Any]", reader: "Reader") -> Mapper:
-    net = MLP._unpack(header["network"], reader)
+    field = _read_field(header, reader)
     if header["optimizer"]["keys"]:
         raise ValueError("a mapper's optimiser is saved without its moments")
     mapper = Mapper(
-        header["inputs"],
-        seed=header["seed"],
         optimizer=Optimizer._unpack(header["optimizer"], reader),
         capacity=header["capacity"],
         batch_size=header["batch_size"],
         undo_depth=header["undo_depth"],
-        _net=net,
+        _field=field,
     )
-    mapper.metadata = net.metadata
-    mapper._field.key[1] = checks.whole("draws", header["draws"], 0, checks.LARGEST_SEED)
+    mapper.metadata.update(header["network"]["metadata"])
+    field.key[1] = checks.whole("draws", header["draws"], 0, checks.LARGEST_SEED)
     inputs, outputs = mapper.inputs, mapper.outputs
 
     def within(name: str, count: int, low: int = 0, high: int = 1) -> array:
@@ -97,3 +103,19 @@ def unpack(header: "dict[str, Any]", reader: "Reader") -> Mapper:
     mapper._pages[UNLEARNT] = checks.whole("unlearnt", header["unlearnt"], 0, 1)
     mapper._learner.resume()
     return mapper
+
+
+def _read_field(header: "dict[str, Any]", reader: "Reader") -> Field:
+    network = header["network"]
+    shape = network["shape"]
+    reader.expect(weight_count(shape))
+    field = Field(shape, network["activations"], header["inputs"], header["seed"])
+    for side, size in enumerate((shape[0], shape[-1])):
+        if network["scaled"][side]:
+            from ..network import _scaling
+
+            pair = reader.floats(size), reader.floats(size)
+            field.scalings[side] = _scaling("a scaling", pair, size)
+    reader.fill(field.weights)
+    checks.all_finite("the weights", field.weights)
+    return field
