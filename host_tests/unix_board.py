@@ -11,6 +11,7 @@ from memlnaut_tools.paths import BOARDS, FIRMWARE, LIB
 from memlnaut_tools.virtual.synth import Synth
 
 INSIDE = Path(__file__).with_name("unix_board_inside.py")
+FAKE = Path(virtual.__file__).parent
 REPLY_MARK = "\x1e"
 
 
@@ -30,24 +31,28 @@ class _Panel:
 
 
 class UnixBoard:
-    """Device code sees `chip` and `panel` among its globals. `code` are the folders to import."""
+    """Device code sees `chip` and `panel` among its globals.
 
-    def __init__(self, micropython, name, folder, start_ms=0, heap=2 << 20, code=(FIRMWARE, LIB)):
+    `compiled` is a folder of .mpy files to run in place of the source, the fake chip's included.
+    """
+
+    def __init__(self, micropython, name, folder, start_ms=0, heap=2 << 20, compiled=None):
         folder.mkdir(parents=True, exist_ok=True)
         self.data = board_data(name)
         self.synth = Synth()
         self.panel = _Panel(self)
         self._wire_path = folder.with_name(folder.name + ".midi")
         self._settings = {
-            "virtual": str(Path(virtual.__file__).parent),
+            "virtual": str(compiled or FAKE),
             "board": str(BOARDS / f"{name}.py"),
             "flash": str(folder),
-            "code": [str(path) for path in code],
+            "code": [str(path) for path in ([compiled] if compiled else [FIRMWARE, LIB])],
             "wire": str(self._wire_path),
             "start_ms": start_ms,
         }
         self._command = [micropython, "-X", f"heapsize={heap}", INSIDE]
         self._printed = ""
+        self.soft_resets = 0
         self._power_on()
 
     def _power_on(self):
@@ -96,7 +101,10 @@ class UnixBoard:
             raise DeviceError(f"MicroPython ended:\n{self._printed[-2000:]}")
         for byte in self._wire.read():
             self.synth.hear(byte)
-        worked, value = json.loads(reply)
-        if not worked:
+        outcome, value = json.loads(reply)
+        if outcome == "failed":
             raise DeviceError(self._printed[-2000:])
+        if outcome == "reset":
+            self.soft_resets += 1
+            self.power_cycle()
         return value

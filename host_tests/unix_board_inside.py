@@ -66,13 +66,15 @@ def serve(namespace, wire):
     while line := sys.stdin.readline():
         verb, source = json.loads(line)
         try:
-            reply = True, (exec if verb == "exec" else eval)(source, namespace)
+            reply = "done", (exec if verb == "exec" else eval)(source, namespace)
+        except SystemExit:
+            reply = "reset", None
         except Exception as error:
             micropython.heap_lock()
             while micropython.heap_unlock():
                 pass
             sys.print_exception(error)
-            reply = False, None
+            reply = "failed", None
         wire.flush()
         print("\x1e" + json.dumps(reply))
 

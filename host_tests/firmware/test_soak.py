@@ -43,16 +43,20 @@ def test_a_long_night(micropython, tmp_path, name):
             sent += len(board.synth.messages)
             board.synth.messages.clear()
 
+        assert board.soft_resets == 0
         assert board.evaluate("chip.time.ticks_ms()") < start_ms, "the clock has wrapped"
         assert board.evaluate("chip.clock.errors + session.current.notices.faults") == 0
-        assert len(board.synth.controls) == board.data.MAPPER["outputs"]
-        counts = board.evaluate("night.counts, chip.clock.callbacks, len(slots())")
-        print(f"\n{name}: {MINUTES} min, {sent} messages; {counts}; heap {heap}")
+        count = board.data.MAPPER["outputs"]
+        assert len({controller for _, controller in board.synth.controls}) == count
+        counts, ticks, slots = board.evaluate("night.counts, chip.clock.callbacks, len(slots())")
+        print(f"\n{name}, {MINUTES} min: {ticks} ticks, {sent} CCs, {slots} slots, {counts}")
+        print(f"heap: {heap[0]} at first, {max(heap)} at most, {heap[-1]} at last", flush=True)
         assert max(heap) <= heap[0] + HEAP_SLACK
 
         # The night's likes contradict each other; its weights and optimiser state stay.
-        board.execute("forget()")
-        count = board.data.MAPPER["outputs"]
+        board.execute("forget(); stop(); panel.wait(20)")
+        board.synth.controls.clear()  # The encoder may have changed the channel.
+        board.execute("start()")
         lessons = {(0.2, 0.3): [0.2, 0.7] * (count // 2), (0.8, 0.7): [0.8, 0.3] * (count // 2)}
         for position, sound in lessons.items():
             sound_at(board, *position)
