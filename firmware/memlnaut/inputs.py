@@ -7,9 +7,8 @@ import board
 from micropython import const
 
 from .controls import Analogue
-from .midi_in import MidiParser
+from .midi import MidiParser, open_uart, read_waiting
 from .settings import SOURCES
-from .uart import open_uart, read_waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,12 +33,10 @@ class Inputs:
         self._store = store
         self._gestures = gestures
         self._midi = midi
-        # Each holds a few ticks of its wire, and bounds the work that a flood makes in one tick.
-        self._midi_bytes = bytearray(48)
-        self._sensor_bytes = bytearray(256)
+        self._midi_bytes = bytearray(48)  # three ticks of the wire, and the most work in one
         self._parser = MidiParser(self._control_change)
         self._pedals = bytearray(len(_PEDAL_GESTURES))
-        self._sensor: tuple[UART, SlipDecoder] | None = None
+        self._sensor: tuple[UART, bytearray, SlipDecoder] | None = None
         self._leased_at: Any = None  # ticks_ms, while a computer sets the inputs
         self._levels = array("i")
         self._moved = False
@@ -98,9 +95,9 @@ class Inputs:
         if self._midi:
             self._parser.feed(self._midi_bytes, read_waiting(self._midi, self._midi_bytes))
         if self._sensor:
-            uart, decoder = self._sensor
-            count = read_waiting(uart, self._sensor_bytes)
-            if count and decoder.feed(self._sensor_bytes, count, self._levels):
+            uart, received, decoder = self._sensor
+            count = read_waiting(uart, received)
+            if count and decoder.feed(received, count, self._levels):
                 self._moved = True
 
     def deliver(self) -> None:
@@ -121,7 +118,7 @@ class Inputs:
         elif source == "sensor" and hasattr(board, "SENSOR"):
             from .slip import SlipDecoder
 
-            self._sensor = open_uart(board.SENSOR, _SENSOR_BAUD), SlipDecoder()
+            self._sensor = open_uart(board.SENSOR, _SENSOR_BAUD), bytearray(256), SlipDecoder()
 
     def _read_joystick(self) -> None:
         for axis in range(min(len(self.joystick), len(self._levels))):

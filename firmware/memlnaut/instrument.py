@@ -9,27 +9,26 @@ from .budget import Budget
 from .controls import Analogue, Switches
 from .gestures import Gestures
 from .inputs import Inputs
-from .midi_out import MidiOut
-from .notices import Notices
-from .store import Store
+from .midi import MidiOut, open_uart
 from .ticker import Ticker
-from .uart import open_uart
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nisps import Mapper
 
     from .encoder import Encoder
+    from .notices import Notices
     from .screen import Screen
+    from .store import Store
 
 _MIDI_BAUD = const(31_250)
 _PLAY_US = const(1_500)  # a first guess at a tick without learning
 
 
 class Instrument:
-    def __init__(self) -> None:
-        self.notices = Notices()
-        self.store = Store(self.notices)
+    def __init__(self, store: "Store", notices: "Notices") -> None:
+        self.notices = notices
+        self.store = store
         self.gestures = Gestures(self.store, self.notices)
         self.switches = Switches(getattr(board, "SWITCHES", {}))
         self.knobs = [(name, Analogue(gpio)) for name, gpio in getattr(board, "KNOBS", {}).items()]
@@ -75,7 +74,11 @@ class Instrument:
 
     def follow_mapper(self) -> None:
         """Fit the other parts to a newly loaded mapper. If interrupted, the next tick does it."""
-        self.store.recover()
+        try:
+            self.store.recover()
+        except MemoryError:
+            self.ticker.stop()
+            raise
         if self._generation != self.store.generation:
             self.inputs.attach()
             self.store.mapper.tick(False)
@@ -92,7 +95,8 @@ class Instrument:
 
     def stop(self) -> None:
         self.ticker.stop()
-        self.store.mapper.jolt(False)
+        if self.store.mapper:
+            self.store.mapper.jolt(False)
         if self._led:
             self._led.value(0)
 
@@ -117,7 +121,12 @@ class Instrument:
         if name != "select":
             self.gestures.switch(name, pressed)
         elif pressed and self.screen:
-            self.screen.select()
+            try:
+                self.screen.select()
+            except MemoryError:
+                if not self.store.mapper:
+                    machine.reset()  # a callback cannot ask for a soft one
+                raise
             self.follow_mapper()
 
     def _map(self) -> None:

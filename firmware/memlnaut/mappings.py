@@ -6,7 +6,8 @@ import board
 import nisps
 from micropython import const
 
-from .routes import MAX_OUTPUTS, whole_number
+from .heap import packed
+from .settings import MAX_OUTPUTS, whole_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,16 +28,18 @@ def fresh(inputs: object = None, outputs: object = None, seed: int = 1) -> "nisp
         sizes["inputs"] = whole_number("inputs", inputs, 1, MAX_INPUTS)
     if outputs is not None:
         sizes["outputs"] = whole_number("outputs", outputs, 1, MAX_OUTPUTS)
-    gc.collect()
-    mapper = nisps.Mapper(seed=seed, **sizes)
+    kind = nisps.Mapper  # this imports it, after which there is less memory to reckon with
+    mapper = packed(lambda: kind(seed=seed, **sizes))
     mapper.limit_tick(board.TICK_CYCLES)
     return mapper
 
 
 def read(path: str) -> "nisps.Mapper":
     """Takes a saved Mapper, or the network of a saved MLP or Trainer."""
-    gc.collect()
-    mapper = _as_mapper(nisps.load(path))
+    kind = nisps.Mapper
+    mapper = packed(nisps.load, path)
+    if not isinstance(mapper, kind):
+        mapper = packed(_from_network, mapper)
     if mapper.inputs > MAX_INPUTS or mapper.outputs > MAX_OUTPUTS:
         raise Unplayable(f"the limit is {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs")
     mapper.limit_tick(board.TICK_CYCLES)
@@ -53,11 +56,9 @@ def if_it_fits(make: "Callable[[], nisps.Mapper]") -> "nisps.Mapper | None":
     return mapper if gc.mem_free() >= _HEADROOM else None
 
 
-def _as_mapper(thing: "Any") -> "nisps.Mapper":
+def _from_network(thing: "Any") -> "nisps.Mapper":
     # By name, because touching a class would load its module.
     kind = type(thing).__name__
-    if kind == "Mapper":
-        return thing
     if kind not in ("MLP", "Trainer"):
         raise Unplayable(f"it holds a {kind}, which is not a mapping")
     net = thing if kind == "MLP" else thing.net

@@ -11,6 +11,7 @@ import nisps
 from micropython import const
 
 from . import flash, mappings
+from .heap import packed
 from .settings import Settings
 
 TYPE_CHECKING = False
@@ -21,21 +22,26 @@ if TYPE_CHECKING:
     from .notices import Notices
 
 _NEVER = const(-1)
+_NO_MAPPER: "Any" = None  # only in the middle of a load
 
 
 class Store:
     def __init__(self, notices: "Notices") -> None:
         self.visits = 0  # counts slow uses of the flash
+        self.generation = 0  # counts the mappers that have played
         self.on_slots_changed: Callable[[], None] | None = None
         self._notices = notices
         self._stuck: list[str] = []  # unreadable files that could not be moved out of the way yet
         self.settings: Settings = self._read_at_boot(flash.SETTINGS, Settings.read) or Settings()
-        self.generation = 0  # counts the mappers that have played
+        self.mapper: nisps.Mapper = _NO_MAPPER
         self.recover()
 
     def recover(self) -> None:
-        """If there is no mapper, as at boot, take the newest from the flash."""
-        if hasattr(self, "mapper"):
+        """If there is no mapper, as at boot, take the newest from the flash.
+
+        After a MemoryError there is still none, and only a restart will help.
+        """
+        if self.mapper:
             return
         self.visits += 1
         mapper = self._read_at_boot(flash.AUTOSAVE, mappings.read)
@@ -49,7 +55,7 @@ class Store:
         self._likes_kept = _NEVER if unsaved else mapper.likes_revision
         self._revision_on_flash = mapper.revision
         self.generation += 1
-        self.mapper: nisps.Mapper = mapper
+        self.mapper = mapper
 
     @property
     def unsaved(self) -> bool:
@@ -64,7 +70,7 @@ class Store:
         self._likes_kept = self.mapper.likes_revision
 
     def autosave(self) -> None:
-        if self.needs_autosave:
+        if self.mapper and self.needs_autosave:
             self._write(flash.AUTOSAVE, self.mapper)
             self._revision_on_flash = self.mapper.revision
 
@@ -130,8 +136,12 @@ class Store:
         rescued = self.rescue(path)
         try:
             if mapper is None:  # there may be room for one, if not for two
+                if not path:  # a slot is then read as at boot, after a restart if need be
+                    self.mapper = _NO_MAPPER
+                    self._start_from(name)
+                    return rescued
                 self.autosave()
-                del self.mapper
+                self.mapper = _NO_MAPPER  # on MicroPython, `del` would leave it reachable
                 mapper = mappings.if_it_fits(make)
                 if mapper is None:
                     raise mappings.Unplayable("the mapping does not fit in this board's memory")
@@ -162,7 +172,8 @@ class Store:
         if name:
             self._clear_the_way(flash.AUTOSAVE)
             flash.remove(flash.AUTOSAVE)
-        self._revision_on_flash = self.mapper.revision
+        if self.mapper:
+            self._revision_on_flash = self.mapper.revision
 
     def _lose_slot(self) -> None:
         self._likes_kept = self._revision_on_flash = _NEVER
@@ -190,7 +201,7 @@ class Store:
             self._clear_the_way(path)
             if path != flash.AUTOSAVE and not flash.exists(flash.SLOTS):
                 os.mkdir(flash.SLOTS)
-            nisps.save(path, mapper)
+            packed(nisps.save, path, mapper)
         except (OSError, MemoryError, ValueError) as error:
             raise OSError("Cannot save the mapping: " + flash.explain(error))
         if path != flash.AUTOSAVE:
@@ -204,7 +215,13 @@ class Store:
         try:
             return read(path) if flash.exists(path) else None
         except Exception as error:  # whatever is wrong with a file, the instrument must start
-            self._set_aside(path, error)
+            if self.generation and isinstance(error, MemoryError):
+                raise  # it may well fit in the fresh heap of a restart
+            whole = isinstance(error, (MemoryError, mappings.Unplayable))
+            if whole and path != flash.AUTOSAVE:  # nothing will overwrite it unasked
+                self._notices.add(f"Cannot play {path}: {flash.explain(error)}")
+            else:
+                self._set_aside(path, error)
             return None
 
     def _set_aside(self, path: str, reason: Exception) -> None:
@@ -215,7 +232,8 @@ class Store:
         except OSError:
             outcome = "It is left as it is"
         name = path[len(flash.ROOT) :]
-        self._notices.add(f"Cannot read {name}: {flash.explain(reason)}. {outcome}")
+        why = flash.explain(reason).replace(f"cannot load {path}: ", "")
+        self._notices.add(f"Cannot read {name}: {why}. {outcome}")
 
     def _clear_the_way(self, path: str) -> None:
         if path in self._stuck:

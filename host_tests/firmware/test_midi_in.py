@@ -1,10 +1,23 @@
 import mido
+import pytest
+from firmware_bench import Bench
 from hypothesis import given
 from hypothesis import strategies as st
-from memlnaut_tools.paths import FIRMWARE
-from memlnaut_tools.shim import Runtime
 
-MidiParser = Runtime("host", [FIRMWARE]).import_module("memlnaut.midi_in").MidiParser
+
+@pytest.fixture(scope="module")
+def parse(tmp_path_factory):
+    parser_class = Bench("pico", tmp_path_factory.mktemp("flash")).part("midi").MidiParser
+
+    def parse(*chunks):
+        heard = []
+        parser = parser_class(lambda *change: heard.append(change))
+        for chunk in chunks:
+            parser.feed(bytes(chunk) + b"\x01\x01", len(chunk))  # as from a part-filled buffer
+        return heard
+
+    return parse
+
 
 seven_bits = st.integers(0, 127)
 channels = st.integers(0, 15)
@@ -26,16 +39,8 @@ messages = st.one_of(
 )
 
 
-def parse(*chunks):
-    heard = []
-    parser = MidiParser(lambda *change: heard.append(change))
-    for chunk in chunks:
-        parser.feed(bytes(chunk) + b"\x01\x01", len(chunk))  # as from a part-filled buffer
-    return heard
-
-
 @given(st.lists(messages, max_size=25), st.randoms(use_true_random=False))
-def test_every_control_change_survives_running_status_sysex_and_clocks(sent, random):
+def test_every_control_change_survives_running_status_sysex_and_clocks(parse, sent, random):
     wire, running = [], None
     for message in sent:
         status, *data = message.bytes()
@@ -48,11 +53,11 @@ def test_every_control_change_survives_running_status_sysex_and_clocks(sent, ran
 
 
 @given(st.binary(max_size=200))
-def test_noise_gives_only_legal_values_and_the_next_message_gets_through(noise):
+def test_noise_gives_only_legal_values_and_the_next_message_gets_through(parse, noise):
     heard = parse(noise, [0xB3, 5, 99])
     assert heard[-1] == (5, 99)
     assert all(controller < 128 and value < 128 for controller, value in heard)
 
 
-def test_data_after_sysex_is_not_running_status():
+def test_data_after_sysex_is_not_running_status(parse):
     assert parse([0xB0, 1, 2, 0xF0, 3, 4, 0xF7, 5, 6, 0xB0, 7, 8]) == [(1, 2), (7, 8)]

@@ -9,9 +9,9 @@ class Wire:
     def __init__(self, folder, outputs):
         self.bench = Bench("pico2", folder)
         self.synth = self.bench.synth
-        self.routes = self.bench.part("routes").Routes()
-        self.uart = self.bench.part("uart").open_uart(self.bench.data.MIDI, 31250)
-        self.out = self.bench.part("midi_out").MidiOut(self.uart, self.routes)
+        self.routes = self.bench.part("settings").Routes()
+        self.uart = self.bench.part("midi").open_uart(self.bench.data.MIDI, 31250)
+        self.out = self.bench.part("midi").MidiOut(self.uart, self.routes)
         self.levels = array("i", [0] * outputs)
 
     def tick(self, count=1):

@@ -144,6 +144,18 @@ def test_with_memory_for_one_mapper_the_old_one_goes_first(tmp_path):
     assert bench.instrument.notices.all == []
 
 
+def test_a_load_restarts_the_board_if_only_a_fresh_heap_will_do(bench):
+    bench.like_at(*HERE)
+    bench.execute("save('one')")
+    bench.like_at(*THERE)
+    leave_room_for(bench, outputs=0)
+    with pytest.raises(SystemExit):
+        bench.execute("load('one')")
+    bench.boot()
+    assert bench.likes() == [HERE]
+    assert bench.evaluate("slots()") == ["one", "unsaved-1"]
+
+
 NAMES = ["../main.py", "/", ".", "a/b", "a%2Fb", 'it\'s "so"', "Größe 音", " a", "x" * 32]
 
 

@@ -25,7 +25,10 @@ class Command:
                 del globals()[group]
                 sys.modules.pop(__name__ + "." + group, None)
         module = __import__(__name__ + "." + self._group, None, None, (self._name,))
-        return getattr(module, self._name)(*arguments, **options)
+        try:
+            return getattr(module, self._name)(*arguments, **options)
+        except ValueError as error:
+            raise ValueError(*error.args)  # a slip of the hand needs no page of traceback
 
     def __repr__(self) -> str:
         return f"Type {self._name}() to use it, or help() for all the commands."

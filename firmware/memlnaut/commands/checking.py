@@ -10,8 +10,8 @@ from micropython import const
 from nisps import MLP, SGD, Adam, Dataset, RMSProp, Trainer, kernels
 
 from .. import session
+from ..midi import read_waiting
 from ..ticker import between_ticks
-from ..uart import read_waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,6 +2,8 @@
 
 import sys
 
+import machine
+
 from .. import session
 from ..ticker import between_ticks
 
@@ -24,6 +26,11 @@ def do(action: "Callable[[Instrument], Any]") -> "Any":
 
     try:
         return between_ticks(whole)
+    except MemoryError:
+        if not instrument.mapper:
+            print("Restarting, to make room for the mapping")
+            machine.soft_reset()
+        raise
     finally:
         print_notices(instrument)
 

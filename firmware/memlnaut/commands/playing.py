@@ -3,7 +3,7 @@
 import time
 
 from .. import session
-from ..routes import whole_number
+from ..settings import whole_number
 from .common import as_list, as_point, do
 
 TYPE_CHECKING = False

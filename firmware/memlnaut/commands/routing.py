@@ -1,7 +1,7 @@
 """Commands that say where inputs come from, and where outputs go."""
 
 from .. import session
-from ..routes import whole_number
+from ..settings import whole_number
 from .common import as_list, do
 
 TYPE_CHECKING = False

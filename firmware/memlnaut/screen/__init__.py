@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from ..instrument import Instrument
     from .page import Page
 
-_MOST_TILES = const(4)  # in a tick with time to spare; any other tick draws one
+_ALL_TILES = WIDTH * HEIGHT // (TILE * TILE)
+_MOST_TILES = const(4)  # for a new page, or with time to spare; any other tick draws one
 
 
 class Screen:
@@ -23,14 +24,15 @@ class Screen:
         slots = SlotsPage(instrument)
         self._pages: list[Page] = [PlayPage(instrument), slots, SetupPage(instrument)]
         self._index = 0
-        self._unlit_tiles = WIDTH * HEIGHT // (TILE * TILE)
+        self._tiles_to_cover = _ALL_TILES  # until the last page is gone
         self._title = board.TITLE.encode()
         instrument.store.on_slots_changed = slots.list_slots
 
     def attach(self) -> None:
         """Lay the playing page out for a new mapper."""
         page = PlayPage(self._instrument)
-        page.scene.change_all()
+        if self._index == 0:
+            self._cover_with(page)
         self._pages[0] = page
 
     def turn(self, steps: int) -> None:
@@ -40,7 +42,7 @@ class Screen:
             page.turn(steps)
         else:
             index = (self._index + steps) % len(self._pages)
-            self._pages[index].scene.change_all()
+            self._cover_with(self._pages[index])
             self._index = index
 
     def select(self) -> None:
@@ -55,13 +57,17 @@ class Screen:
         page = self._pages[self._index]
         page.name_slot(self._instrument.store.slot_title or self._title)
         page.refresh()
-        for _ in range(_MOST_TILES if spare_time else 1):
+        for _ in range(_MOST_TILES if spare_time or self._tiles_to_cover else 1):
             tile = page.scene.paint_next(self._pixels)
             if tile < 0:
                 break
             self._display.write_tile(tile % (WIDTH // TILE), tile // (WIDTH // TILE), self._pixels)
             page.scene.shown(tile)
-            if self._unlit_tiles:  # the display's memory starts as noise, so it is covered first
-                if self._unlit_tiles == 1:
-                    self._display.switch_on()
-                self._unlit_tiles -= 1
+            if self._tiles_to_cover:
+                if self._tiles_to_cover == 1:
+                    self._display.switch_on()  # no sooner, as its memory starts as noise
+                self._tiles_to_cover -= 1
+
+    def _cover_with(self, page: "Page") -> None:
+        page.scene.change_all()
+        self._tiles_to_cover = _ALL_TILES

@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from ..routes import MUTED
+from ..settings import MUTED
 from .page import AMBER, CORAL, GREY, NIGHT, PANEL, RULE, TEAL, VIOLET, WHITE, Page
 
 TYPE_CHECKING = False
