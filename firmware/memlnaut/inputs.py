@@ -7,7 +7,7 @@ import board
 from micropython import const
 
 from .controls import Analogue
-from .midi import MidiParser, open_uart, read_waiting
+from .midi import open_uart, read_waiting
 from .settings import SOURCES
 
 TYPE_CHECKING = False
@@ -18,13 +18,12 @@ if TYPE_CHECKING:
     from machine import UART
 
     from .gestures import Gestures
+    from .midi_in import MidiParser
     from .slip import SlipDecoder
     from .store import Store
 
 _SENSOR_BAUD = const(115_200)
 _LEASE_MS = const(5_000)
-_PEDAL_GESTURES = ("like", "dislike", "randomise", "forget")
-_PEDAL_HEEL = const(20)  # expression pedals seldom get down to 0
 
 
 class Inputs:
@@ -34,8 +33,7 @@ class Inputs:
         self._gestures = gestures
         self._midi = midi
         self._midi_bytes = bytearray(48)  # three ticks of the wire, and the most work in one
-        self._parser = MidiParser(self._control_change)
-        self._pedals = bytearray(len(_PEDAL_GESTURES))
+        self._parser: MidiParser | None = None
         self._sensor: tuple[UART, bytearray, SlipDecoder] | None = None
         self._leased_at: Any = None  # ticks_ms, while a computer sets the inputs
         self._levels = array("i")
@@ -50,6 +48,10 @@ class Inputs:
             raise ValueError(f"The source must be one of {self.sources()}, not {source!r}")
         self._store.settings.source = str(source)
         self._take_up_source()
+
+    def use_pedal(self, on: bool) -> None:
+        self._store.settings.pedal = on
+        self._listen_to_midi()
 
     def attach(self) -> None:
         """A new mapper starts from where the last one was, as far as they share inputs."""
@@ -93,7 +95,9 @@ class Inputs:
             if moving:
                 self._read_joystick()
         if self._midi:
-            self._parser.feed(self._midi_bytes, read_waiting(self._midi, self._midi_bytes))
+            count = read_waiting(self._midi, self._midi_bytes)  # even unheeded, lest it go stale
+            if count and self._parser:
+                self._parser.feed(self._midi_bytes, count)
         if self._sensor:
             uart, received, decoder = self._sensor
             count = read_waiting(uart, received)
@@ -112,6 +116,7 @@ class Inputs:
 
     def _take_up_source(self) -> None:
         self.close()
+        self._listen_to_midi()
         source = self._store.settings.source
         if source == "joystick":
             self._read_joystick()
@@ -120,23 +125,21 @@ class Inputs:
 
             self._sensor = open_uart(board.SENSOR, _SENSOR_BAUD), bytearray(256), SlipDecoder()
 
+    def _listen_to_midi(self) -> None:
+        settings, self._parser = self._store.settings, None
+        if settings.source == "midi" or settings.pedal:
+            from .midi_in import MidiParser, Pedal
+
+            # As a source it overrides the pedal, which uses the same numbers.
+            pedal = Pedal(self._gestures).control_change
+            self._parser = MidiParser(self._set_input if settings.source == "midi" else pedal)
+
     def _read_joystick(self) -> None:
         for axis in range(min(len(self.joystick), len(self._levels))):
             self._levels[axis] = self.joystick[axis].level
         self._moved = True
 
-    def _control_change(self, controller: int, value: int) -> None:
-        settings = self._store.settings
-        if settings.source == "midi":  # this overrides the pedal, which uses the same numbers
-            if 1 <= controller <= len(self._levels):
-                self._levels[controller - 1] = value * 65535 // 127
-                self._moved = True
-        elif settings.pedal and 1 <= controller <= 4:
-            # Some switches send only their presses. A wheel's sweep is one press, not a hundred.
-            before = self._pedals[controller - 1]
-            self._pedals[controller - 1] = value
-            if value and (not before or before == value):
-                self._gestures.switch(_PEDAL_GESTURES[controller - 1], True)
-        elif settings.pedal and 5 <= controller <= 6:
-            level = max(0, value - _PEDAL_HEEL) * 65535 // (127 - _PEDAL_HEEL)
-            self._gestures.knob("noise" if controller == 5 else "rate", level)
+    def _set_input(self, controller: int, value: int) -> None:
+        if 1 <= controller <= len(self._levels):
+            self._levels[controller - 1] = value * 65535 // 127
+            self._moved = True

@@ -1,4 +1,4 @@
-"""MIDI in and out, and the serial ports that they and the sensor use."""
+"""MIDI out, and the serial ports that MIDI and the sensor use."""
 
 from array import array
 from time import ticks_add, ticks_diff, ticks_us
@@ -11,7 +11,6 @@ from .settings import MAX_OUTPUTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from viper_types import ptr8, ptr32
@@ -25,9 +24,6 @@ _NEXT_OUTPUT = const(0)
 _LENGTH = const(1)
 _WRITTEN = const(2)
 
-_REAL_TIME = const(0xF8)
-_NONE = const(-1)
-
 
 def open_uart(port: dict[str, int], baudrate: int) -> UART:
     # The pull-up makes an input with nothing wired to it an idle line.
@@ -39,32 +35,6 @@ def read_waiting(uart: UART, buffer: bytearray) -> int:
     """Read what has arrived. Asking for any more would wait a millisecond or two for it."""
     waiting = min(uart.any(), len(buffer))
     return (uart.readinto(buffer, waiting) or 0) if waiting else 0
-
-
-class MidiParser:
-    """Picks the control changes out of a stream, on any channel."""
-
-    def __init__(self, on_control: "Callable[[int, int], None]") -> None:
-        self._on_control = on_control
-        self._in_control_change = False
-        self._controller = _NONE
-
-    def feed(self, data: bytes | bytearray, count: int) -> None:
-        for at in range(count):
-            byte = data[at]
-            if byte >= _REAL_TIME:
-                continue  # these may come anywhere, even inside a message
-            if byte >= 0x80:
-                # Any other status ends running status, so its data, SysEx included, is passed by.
-                self._controller = _NONE
-                self._in_control_change = byte >> 4 == 0xB
-            elif self._in_control_change:
-                controller = self._controller
-                if controller == _NONE:
-                    self._controller = byte
-                else:
-                    self._controller = _NONE
-                    self._on_control(controller, byte)
 
 
 @micropython.viper

@@ -131,5 +131,5 @@ def test_a_board_with_no_parts_at_all_plays_from_the_prompt(bench):
 
 def test_a_pico_loads_no_code_for_parts_that_it_lacks(tmp_path):
     loaded = set(booted("pico", tmp_path).runtime.modules)
-    unwanted = {"screen", "encoder", "slip", "commands.checking", "host"}
+    unwanted = {"screen", "encoder", "slip", "midi_in", "commands.checking", "host"}
     assert not loaded & {"memlnaut." + name for name in unwanted}

@@ -23,7 +23,8 @@ class Saboteur:
         before, previous = len(self.lines), sys.gettrace()
         sys.settrace(self._on_call)
         try:
-            action()
+            # A generator has its own exception state, which a strike in a handler leaves stale.
+            list(action() for _ in range(1))
         except KeyboardInterrupt:
             pass
         finally:
@@ -67,7 +68,7 @@ def test_ctrl_c_at_each_line_of_a_tick(tmp_path):
             for throw in (panel.press, panel.release):
                 throw(switch)
                 strikes += sum(play() for _ in range(11))
-    assert saboteur.files() >= {"controls.py", "midi.py", "scene.py"}
+    assert saboteur.files() >= {"controls.py", "midi.py", "midi_in.py", "scene.py"}
     print(len(saboteur.lines), "interruptions")
 
     assert bench.chip.clock.errors == 0  # none got out of the tick, to be printed

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 @pytest.fixture(scope="module")
 def parse(tmp_path_factory):
-    parser_class = Bench("pico", tmp_path_factory.mktemp("flash")).part("midi").MidiParser
+    parser_class = Bench("pico", tmp_path_factory.mktemp("flash")).part("midi_in").MidiParser
 
     def parse(*chunks):
         heard = []

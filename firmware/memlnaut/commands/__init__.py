@@ -2,6 +2,8 @@
 
 import sys
 
+from ..heap import packed
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -20,13 +22,13 @@ class Command:
         self._name = name
 
     def __call__(self, *arguments: object, **options: object) -> "Any":
-        for group in ("playing", "keeping", "routing", "running", "checking"):
-            if group != self._group and group in globals():
-                del globals()[group]
+        if self._group not in globals():
+            for group in ("playing", "keeping", "routing", "running", "checking", "helping"):
+                globals().pop(group, None)
                 sys.modules.pop(__name__ + "." + group, None)
-        module = __import__(__name__ + "." + self._group, None, None, (self._name,))
+            packed(__import__, __name__ + "." + self._group)
         try:
-            return getattr(module, self._name)(*arguments, **options)
+            return getattr(globals()[self._group], self._name)(*arguments, **options)
         except ValueError as error:
             raise ValueError(*error.args)  # a slip of the hand needs no page of traceback
 
@@ -64,7 +66,7 @@ source = Command("routing", "source")
 pedal = Command("routing", "pedal")
 focus = Command("routing", "focus")
 
-help = Command("running", "help")
+help = Command("helping", "help")
 status = Command("running", "status")
 start = Command("running", "start")
 stop = Command("running", "stop")

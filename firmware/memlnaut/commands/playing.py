@@ -49,36 +49,7 @@ def like(*values: "Any") -> None:
     print(do(teach))
 
 
-def place() -> None:
-    like()
-
-
-def dislike() -> None:
-    _gesture("dislike")
-
-
-def hold() -> None:
-    _gesture("hold")
-
-
-def explore() -> None:
-    _gesture("explore")
-
-
-def nudge() -> None:
-    _gesture("nudge")
-
-
-def cancel() -> None:
-    _gesture("cancel")
-
-
-def randomise() -> None:
-    _gesture("randomise")
-
-
-def undo() -> None:
-    _gesture("undo")
+place = like
 
 
 def jolt(ms: int = 300) -> None:
@@ -90,20 +61,14 @@ def jolt(ms: int = 300) -> None:
         _gesture("jolt", False)
 
 
-def strength(value: float | None = None) -> float | None:
-    return _knob("dislike_strength", value)
-
-
-def rate(value: float | None = None) -> float | None:
-    return _knob("learning_rate", value)
-
-
-def noise(value: float | None = None) -> float | None:
-    return _knob("noise", value)
-
-
-def smoothing(value: float | None = None) -> float | None:
-    return _knob("smoothing", value)
+def __getattr__(name: str) -> "Any":
+    """The commands that only pass something on. A function for each would take heap."""
+    if name in ("dislike", "hold", "explore", "nudge", "cancel", "randomise", "undo"):
+        return lambda: _gesture(name)
+    if name in ("strength", "rate", "noise", "smoothing"):
+        setting = {"strength": "dislike_strength", "rate": "learning_rate"}.get(name, name)
+        return lambda value=None: _knob(setting, value)
+    raise AttributeError(name)
 
 
 def _gesture(name: str, *arguments: object) -> None:

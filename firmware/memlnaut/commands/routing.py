@@ -61,7 +61,7 @@ def pedal(on: bool | None = None) -> bool | None:
     def choose(instrument: "Instrument") -> None:
         if on not in (True, False):
             raise ValueError(f"The pedal is True or False, not {on!r}")
-        instrument.store.settings.pedal = bool(on)
+        instrument.inputs.use_pedal(bool(on))
         instrument.store.write_settings()
 
     return session.instrument().store.settings.pedal if on is None else do(choose)

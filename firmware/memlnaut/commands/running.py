@@ -1,6 +1,5 @@
 """Commands that start and stop the instrument, and tell about it."""
 
-import builtins
 import gc
 
 import board
@@ -12,32 +11,6 @@ from .common import as_point, do, print_notices
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..instrument import Instrument
-
-_HELP = """\
-Play    move(0.2, 0.8)     go there, until the joystick is moved
-        outputs() likes()  what is heard; where the likes are
-Teach   like() dislike()   this sound, here; like(0.1, ...) gives the values
-        hold() place()     freeze this sound, move, and drop it there
-        explore() nudge()  try other mappings; then place() or cancel()
-        randomise() jolt() change the whole mapping, at once or by a drift
-        undo() forget()    take back a gesture; drop every like
-        focus(1, 3)        only these outputs may move; focus() frees them all
-Knobs   strength(0..2) rate(0..2) noise(0..1) smoothing(0..1)
-Keep    save("pad") load("pad") delete("pad") slots()
-        new(outputs=24)    a fresh mapping
-MIDI    route()            where each output goes
-        route(1, cc=74, channel=2, low=0, high=127)
-        route(channel=10)  every output; route(1, False) mutes one
-Input   source("midi")     or "joystick", "sensor", "typed"
-        pedal(True)        CC 1-4 like, dislike, randomise and forget
-Board   status() selftest() stop() start()"""
-
-
-def help(*topic: object) -> None:
-    if topic:
-        builtins.help(*topic)
-    else:
-        print(_HELP)
 
 
 def status() -> None:

@@ -169,7 +169,7 @@ class SetupPage(Menu):
         if self.row == 1:
             self.instrument.inputs.choose(self._sources[choice])
         elif self.row == 2:
-            store.settings.pedal = bool(choice)
+            self.instrument.inputs.use_pedal(bool(choice))
         else:
             store.settings.routes.set_channel(choice + 1)
         store.write_settings()
