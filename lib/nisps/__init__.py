@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from .classifier import Classifier
     from .clipping import clip_grad_norm
     from .dataset import Dataset
+    from .descent import sgd
     from .mapper import Mapper
     from .network import MLP
-    from .optimisers import SGD, Adam, RMSProp, optimizer, sgd
+    from .optimisers import SGD, Adam, RMSProp, optimizer
     from .storage import load, save
     from .trainer import Trainer
 
@@ -46,7 +47,7 @@ _HOMES = {
     "load": "storage",
     "optimizer": "optimisers",
     "save": "storage",
-    "sgd": "optimisers",
+    "sgd": "descent",
 }
 
 

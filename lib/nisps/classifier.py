@@ -4,9 +4,9 @@ from array import array
 
 from . import checks
 from .dataset import Dataset, check_fits
-from .kernels.losses import softmax
+from .kernels.losses import largest_at, softmax
 from .kernels.program import BATCH, Layout, Program, View
-from .kernels.words import largest_at, zeros
+from .kernels.words import zeros
 from .network import MLP
 from .optimisers import SGD, Optimizer
 from .trainer import Trainer

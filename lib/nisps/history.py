@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .optimisers import Optimizer
 
-_BLOCK = const(32)
+_BLOCK = const(16)
 _LARGEST_MOMENTUM = const(196)  # under 2^70: a larger gradient would have overflowed its square
 _LARGEST_MEAN_SQUARE = const(1_000_000)
 
@@ -32,15 +32,10 @@ class History:
         # The arrays last found to be array('f'). No caller can pass this one.
         self._weights = self._gradients = self.record
 
-    def adopt(self, weights: array) -> None:
-        """Takes on the length of `weights`. Only for a rule without moments."""
-        self._check_weights(weights)
-        if not weights:
-            raise ValueError("weights must not be empty")
-        self.length = self.record[u.LENGTH] = self.record[u.DECAYED] = len(weights)
-
     def check(self, key: str, weights: array, gradients: array) -> None:
-        self._check_weights(weights)
+        if weights is not self._weights:
+            checks.floats("weights", weights)
+            self._weights = weights
         if gradients is not self._gradients:
             checks.floats("gradients", gradients)
             self._gradients = gradients
@@ -52,14 +47,6 @@ class History:
             )
         if weights is gradients:
             raise ValueError("weights and gradients must be different arrays")
-
-    def validate(self) -> None:
-        validate(self.length, self.record, self.moments)
-
-    def _check_weights(self, weights: array) -> None:
-        if weights is not self._weights:
-            checks.floats("weights", weights)
-            self._weights = weights
 
 
 def validate(length: int, record: array, moments: array) -> None:

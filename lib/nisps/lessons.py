@@ -3,7 +3,7 @@
 from micropython import const
 
 from .kernels import batches, losses
-from .kernels.passes import Passes, clip
+from .kernels.passes import Passes
 from .kernels.program import BATCH, Layout, Program, View
 from .network import MLP, scale_in
 
@@ -69,4 +69,4 @@ def _descend(p: Program, net: MLP, passes: Passes, error: View, clip_norm: float
     if clip_norm:
         gradients, norm = View(_GRADIENTS, 0, net.weight_count()), p.work.vector()
         p.sum_of_squares(norm, gradients)
-        clip(p, gradients, norm, clip_norm)
+        losses.clip(p, gradients, norm, clip_norm)

@@ -5,7 +5,7 @@ from array import array
 from micropython import const
 
 from . import checks, kernels
-from .history import History, rehearse
+from .history import History, rehearse, validate
 from .kernels import update as u
 from .kernels.program import BATCH, Program, View
 from .kernels.words import copy, count_at, from_bits, zeros
@@ -50,8 +50,7 @@ class Optimizer:
             p, weights = Program(), View(1, 0, 1, BATCH)
             p.mul(weights, weights, View(0, u.DECAY))
             decay = p.finish()[0]
-        backend = kernels.backend()
-        rule = getattr(backend, self.NAME)
+        backend, rule = kernels.backend(), kernels.rule(self.NAME)
         self._kit = self._settings, rule, backend.bound, backend.run, prepare, decay
 
     @property
@@ -209,7 +208,7 @@ class Optimizer:
             history = made._register(key, length, length)
             reader.fill(history.record)
             reader.fill(history.moments)
-            history.validate()
+            validate(length, history.record, history.moments)
         return made
 
 
@@ -267,18 +266,3 @@ def optimizer(name: str, rate: float, **options: "Any") -> Optimizer:
         if name == rule.NAME:
             return rule(rate, **options)
     raise ValueError(f"unknown optimiser {name!r}: use sgd, rmsprop or adam")
-
-
-_plain: dict[str, tuple[SGD, History]] = {}
-
-
-def sgd(weights: array, gradients: array, rate: float) -> None:
-    """weights -= rate * gradients, once. It is all or nothing, like any update."""
-    if kernels.active() not in _plain:
-        _plain[kernels.active()] = SGD(1), History(1, 1, 0)
-    rule, history = _plain[kernels.active()]
-    if rate is None:
-        raise ValueError("rate must be a number, not None")
-    history.adopt(weights)
-    history.check("sgd", weights, gradients)
-    rule._apply_or_raise(history, weights, gradients, rate)

@@ -1,5 +1,5 @@
 # Picks the back end. Each is a module with the same names and the same results, bit for bit:
-# run, bound, sgd, rmsprop, adam, SCRATCH and FUSED.
+# run, bound, SCRATCH and FUSED.
 
 import sys
 
@@ -37,8 +37,17 @@ def active() -> str:
 
 
 def backend() -> Any:
-    # Imported on demand, because machine code takes heap.
-    return __import__("nisps.kernels." + _active, None, None, ("run",))
+    return _load(_active)
+
+
+def rule(name: str) -> "Any":
+    """The kernel that updates weights by "sgd", "rmsprop" or "adam"."""
+    return getattr(_load("asm_fpu_updates" if _active == "fpu" else "viper_" + name), name)
+
+
+def _load(module: str) -> "Any":
+    # On demand, because machine code takes heap.
+    return __import__("nisps.kernels." + module, None, None, ("__name__",))
 
 
 _active = ""

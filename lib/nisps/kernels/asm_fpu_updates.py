@@ -1,4 +1,4 @@
-# The FPU twins of viper_updates.py. Each preserves FPSCR, and leaves s16-s31 alone.
+# The FPU twins of the viper update rules. Each preserves FPSCR, and leaves s16-s31 alone.
 
 import micropython
 

@@ -34,7 +34,8 @@ def vector(r0) -> int:
     bx(lr)
 
     label(NEXT)
-    data(2, 0xF10A, 0x0A24)  # add.w r10, r10, #36
+    data(2, 0xF89A, 0x0001)  # ldrb.w r0, [r10, #1]
+    data(2, 0xEB0A, 0x0A80)  # add.w r10, r10, r0, lsl #2
     label(DECODE)  # leaves r0 out, r1 x, r2 y, r8 the rows, r9 the columns, r6 the operation - 1
     mov(r7, r10)
     ldrb(r6, [r7, 0])
@@ -47,10 +48,10 @@ def vector(r0) -> int:
     ldr(r0, [r7, 8])
     bl(COUNT)
     mov(r9, r0)
-    ldr(r0, [r7, 28])
+    ldr(r0, [r7, 20])
     bl(ADDRESS)
     mov(r2, r0)
-    ldr(r0, [r7, 20])
+    ldr(r0, [r7, 16])
     bl(ADDRESS)
     mov(r1, r0)
     ldr(r0, [r7, 12])
@@ -64,10 +65,10 @@ def vector(r0) -> int:
     ldr(r4, [r7, 12])
     lsl(r4, r4, 31)
     lsr(r4, r4, 29)
-    ldr(r5, [r7, 20])
+    ldr(r5, [r7, 16])
     lsl(r5, r5, 31)
     lsr(r5, r5, 29)
-    ldr(r6, [r7, 28])
+    ldr(r6, [r7, 20])
     lsl(r6, r6, 31)
     lsr(r6, r6, 29)
 
@@ -136,9 +137,9 @@ def vector(r0) -> int:
     data(2, 0xF1B8, 0x0801)  # subs.w r8, r8, #1
     beq_w(NEXT)
     mov(r7, r10)
-    ldr(r3, [r7, 16])
-    data(2, 0xEB00, 0x0083)  # add.w r0, r0, r3, lsl #2
     ldr(r3, [r7, 24])
+    data(2, 0xEB00, 0x0083)  # add.w r0, r0, r3, lsl #2
+    ldr(r3, [r7, 28])
     data(2, 0xEB01, 0x0183)  # add.w r1, r1, r3, lsl #2
     ldr(r3, [r7, 32])
     data(2, 0xEB02, 0x0283)  # add.w r2, r2, r3, lsl #2
@@ -159,7 +160,7 @@ def vector(r0) -> int:
 
     label(GATHER)  # r1 the table, r2 the picks
     ldr(r3, [r2, 0])
-    ldr(r4, [r7, 24])
+    ldr(r4, [r7, 28])
     mul(r3, r4)
     data(2, 0xEB01, 0x0483)  # add.w r4, r1, r3, lsl #2
     mov(r5, r0)
@@ -179,7 +180,7 @@ def vector(r0) -> int:
     sub(r3, 1)
     bne(GATHER_BY_ONE)
     label(GATHERED)
-    ldr(r3, [r7, 16])
+    ldr(r3, [r7, 24])
     data(2, 0xEB00, 0x0083)  # add.w r0, r0, r3, lsl #2
     ldr(r3, [r7, 32])
     data(2, 0xEB02, 0x0283)  # add.w r2, r2, r3, lsl #2

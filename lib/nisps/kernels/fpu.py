@@ -4,7 +4,7 @@ import micropython
 from micropython import const
 
 from .asm_fpu_matrix import matrix
-from .asm_fpu_updates import adam, bound, rmsprop, sgd
+from .asm_fpu_updates import bound
 from .asm_fpu_vector import vector
 from .rows import each_row
 from .words import uniform
@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32
 
-__all__ = ("FUSED", "SCRATCH", "adam", "bound", "rmsprop", "run", "sgd")
+__all__ = ("FUSED", "SCRATCH", "bound", "run")
 
 FUSED = True
 SCRATCH = 0

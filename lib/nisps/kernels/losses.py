@@ -1,8 +1,14 @@
-# The losses and their gradients, as steps of a program.
+# The losses and their gradients, and clipping, as steps of a program.
+
+import micropython
 
 from .activations import LOG2_E, SATURATED, exp2, polynomial
 from .program import SQUARED_ERROR, Program, View
 from .words import from_bits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from viper_types import ptr32
 
 _LN_2 = from_bits(0x3F317218)
 
@@ -69,3 +75,24 @@ def _log(p: Program, x: View) -> None:
     p.from_int(power, power)
     p.mul(power, power, _LN_2)
     p.add(x, x, power)
+
+
+def clip(p: Program, gradients: View, norm: View, max_norm: float) -> None:
+    """Scales `gradients` to an L2 norm of at most `max_norm`, given their sum of squares in
+    `norm`. Nothing may follow it, as it ends the run when there is nothing to do."""
+    factor = p.own.vector()
+    p.sqrt(norm, norm)
+    p.above(factor, norm, max_norm)
+    p.stop_unless(factor)
+    p.div(factor, max_norm, norm)
+    p.mul(gradients, gradients, factor)
+
+
+@micropython.viper
+def largest_at(buffer: ptr32, count: int) -> int:
+    # The likeliest class. Floats that are not negative order as their bits do.
+    best = 0
+    for at in range(count):
+        if buffer[at] > buffer[best]:
+            best = at
+    return best

@@ -85,14 +85,3 @@ class Passes:
                 apply_slope(p, layer.activation, error, layer.y, layer.z)
             if layer.kept:
                 p.mul(error, error, layer.kept)
-
-
-def clip(p: Program, gradients: View, norm: View, max_norm: float) -> None:
-    """Scales `gradients` to an L2 norm of at most `max_norm`, given their sum of squares in
-    `norm`. Nothing may follow it, as it ends the run when there is nothing to do."""
-    factor = p.own.vector()
-    p.sqrt(norm, norm)
-    p.above(factor, norm, max_norm)
-    p.stop_unless(factor)
-    p.div(factor, max_norm, norm)
-    p.mul(gradients, gradients, factor)

@@ -190,8 +190,9 @@ class Program:
 
     def gather(self, out: View, table: View, picks: View) -> None:
         """Row r of `out` becomes row picks[r] of `table`. `picks` is a column of ints."""
-        self._emit(GATHER, _count(out.rows), _count(1, out.cols), out.operand(), out.pitch)
-        self._emit_more(table.operand(), table.pitch, picks.operand(False), picks.pitch)
+        operands = out.operand(), table.operand(), picks.operand(False)
+        pitches = out.pitch, table.pitch, picks.pitch
+        self._emit(GATHER, _count(out.rows), _count(1, out.cols), *operands + pitches)
 
     def uniform(self, out: View, key: View, stream: int = 0) -> None:
         """Numbers in [0, 1), fixed by the two ints at `key` (a seed, a counter) and `stream`."""
@@ -215,12 +216,11 @@ class Program:
         else:
             depth, a_steps = _count(1, a.cols), (a.pitch, 1)
         b_steps = (b.pitch, 1) if op == FORWARD else (1, b.pitch)
-        self._emit(op, _count(out.rows), _count(1, out.cols), out.operand(), out.pitch)
-        self._emit_more(a.operand(), a_steps[0], b.operand(), b_steps[0])
         first = start.operand() if start else self.constant((0, 0, 0, 0)).operand(False)
-        self._emit_more(depth, a_steps[1], b_steps[1], first)
-        if self.fused:
-            self._emit_more(0, out.operand())
+        fields = out.operand(), a.operand(), b.operand(), out.pitch, a_steps[0], b_steps[0]
+        rest = depth, a_steps[1], b_steps[1], first
+        leak = (0, out.operand()) if self.fused else ()
+        self._emit(op, _count(out.rows), _count(1, out.cols), *fields + rest + leak)
 
     def fuse_leak(self, leak: float, y: View) -> bool:
         """Folds leaky ReLU into the FORWARD product just added, whose result is `y`; or folds
@@ -235,9 +235,9 @@ class Program:
         if self.fused:
             self.over_run(SQUARES, out, x, x, x)
         else:  # the product of one long row with itself
-            self._emit(FORWARD, _count(1), _count(1), out.operand(), 0)
-            self._emit_more(x.operand(), 0, x.operand(), 0)
-            self._emit_more(self._length(x), 1, 1, self.constant((0,)).operand(False))
+            operands = out.operand(), x.operand(), x.operand(), 0, 0, 0
+            rest = self._length(x), 1, 1, self.constant((0,)).operand(False)
+            self._emit(FORWARD, _count(1), _count(1), *operands + rest)
 
     def elementwise(self, op: int, out: View, x: View | float, y: View | float) -> None:
         views = [v if isinstance(v, View) else self.constant((v,)) for v in (out, x, y)]
@@ -246,18 +246,17 @@ class Program:
         if any(view.cols not in (1, cols) or view.rows not in (1, rows) for view in views):
             raise ValueError("the shapes do not broadcast")
         if all(view.is_scalar() or view.fills(rows, cols) for view in views):
-            self._emit(op, _count(1), _count(rows, cols))
-            for view in views:
-                self._emit_more(view.operand(not view.is_scalar()), 0)
+            operands = [view.operand(not view.is_scalar()) for view in views]
+            self._emit(op, _count(1), _count(rows, cols), *operands)
         else:
-            self._emit(op, _count(rows), _count(1, cols))
-            for view in views:
-                self._emit_more(view.operand(view.cols > 1), view.pitch)
+            operands = [view.operand(view.cols > 1) for view in views]
+            self._emit(op, _count(rows), _count(1, cols), *operands + [v.pitch for v in views])
 
     def over_run(self, op: int, out: View, x: View, y: View, run: View | None = None) -> None:
         """An instruction over all of `run` (by default `out`), which gives x and y its own use."""
-        self._emit(op, _count(1), self._length(run or out))
-        self._emit_more(out.operand(), 0, x.operand(), 0, y.operand(), 0)
+        self._emit(
+            op, _count(1), self._length(run or out), out.operand(), x.operand(), y.operand()
+        )
 
     def _length(self, view: View) -> int:
         if not view.fills(view.rows, view.cols):
@@ -265,10 +264,4 @@ class Program:
         return _count(view.rows, view.cols)
 
     def _emit(self, op: int, *fields: int) -> None:
-        self._last = len(self._words)
-        self._emit_more(op, *fields)
-
-    def _emit_more(self, *fields: int) -> None:
-        words = self._words
-        words.extend(array("i", fields))
-        words[self._last] += len(fields) << 8
+        self._words.extend(array("i", (op | len(fields) + 1 << 8,) + fields))

@@ -7,14 +7,13 @@ from micropython import const
 from .asm_rom import dot_products, elementwise, float_table
 from .rows import each_row
 from .viper_order import compare, convert, move
-from .viper_updates import adam, rmsprop, sgd
 from .words import bound, uniform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32
 
-__all__ = ("FUSED", "SCRATCH", "adam", "bound", "rmsprop", "run", "sgd")
+__all__ = ("FUSED", "SCRATCH", "bound", "run")
 
 FUSED = False
 SCRATCH = const(14)
@@ -87,7 +86,7 @@ def arithmetic(code: object, at: int, op: int) -> int:
     rows = (words[at + 1] >> 1) * (words[_ROWS] if words[at + 1] & 1 else 1)
     words[_COUNT] = (words[at + 2] >> 1) * (words[_ROWS] if words[at + 2] & 1 else 1)
     for index in range(3):
-        operand = words[at + 3 + 2 * index]
+        operand = words[at + 3 + index]
         words[_OUT + index] = words[_ADDRESSES + (operand >> 2 & 7)] + (operand >> 5 << 2)
     if op >= _FORWARD:
         kernel = dot_products
@@ -100,19 +99,19 @@ def arithmetic(code: object, at: int, op: int) -> int:
         words[_X_STEP] = words[at + 10] << 2
         words[_Y_STEP] = words[at + 11] << 2
         words[_Y_PITCH] = words[at + 8] << 2
-        y_pitch = 0
     else:
         kernel = elementwise
         words[_ROUTINE] = table[_ROM_SQRT if op == _SQRT else op - 1]
         words[_OUT_STEP] = (words[at + 3] & 1) << 2
-        words[_X_STEP] = (words[at + 5] & 1) << 2
-        words[_Y_STEP] = (words[at + 7] & 1) << 2
-        y_pitch = words[at + 8] << 2
-    while rows:
+        words[_X_STEP] = (words[at + 4] & 1) << 2
+        words[_Y_STEP] = (words[at + 5] & 1) << 2
+    while True:
         if int(kernel(code)):
             return 1
-        words[_OUT] += words[at + 4] << 2
-        words[_X] += words[at + 6] << 2
-        words[_Y] += y_pitch
         rows -= 1
-    return 0
+        if not rows:  # and an instruction of one row may have no pitches
+            return 0
+        words[_OUT] += words[at + 6] << 2
+        words[_X] += words[at + 7] << 2
+        if op < _FORWARD:
+            words[_Y] += words[at + 8] << 2

@@ -29,18 +29,19 @@ def each_row(loop: object, code: object, a: object, b: object, c: object, d: obj
     rows = (words[at + 1] >> 1) * (words[_ROWS] if words[at + 1] & 1 else 1)
     cols = (words[at + 2] >> 1) * (words[_ROWS] if words[at + 2] & 1 else 1)
     to = words[at + 3]
-    i = words[at + 5]
-    j = words[at + 7]
+    i = words[at + 4]
+    j = words[at + 5]
     out = buffer_of(to, code, a, b, c, d)
     x = out if not (i ^ to) & 28 else buffer_of(i, code, a, b, c, d)
     y = out if not (j ^ to) & 28 else buffer_of(j, code, a, b, c, d)
     fault = 0
-    while rows:
+    while True:
         if op == _GATHER:
-            i = words[at + 5] + (ptr32(y)[j >> 5] * words[at + 6] << 5)
+            i = words[at + 4] + (ptr32(y)[j >> 5] * words[at + 7] << 5)
         fault |= int(loop(i, j, to, x, y, out, cols, op))
-        to += words[at + 4] << 5
-        i += words[at + 6] << 5
-        j += words[at + 8] << 5
         rows -= 1
-    return fault
+        if not rows:  # and an instruction of one row may have no pitches
+            return fault
+        to += words[at + 6] << 5
+        i += words[at + 7] << 5
+        j += words[at + 8] << 5

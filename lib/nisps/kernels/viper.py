@@ -7,14 +7,13 @@ from .rows import each_row
 from .viper_floats import add, divide, multiply, square_root
 from .viper_order import compare, convert, move
 from .viper_product import product
-from .viper_updates import adam, rmsprop, sgd
 from .words import bound, uniform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32
 
-__all__ = ("FUSED", "SCRATCH", "adam", "bound", "rmsprop", "run", "sgd")
+__all__ = ("FUSED", "SCRATCH", "bound", "run")
 
 FUSED = False
 SCRATCH = 0

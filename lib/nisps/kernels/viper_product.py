@@ -26,16 +26,16 @@ def product(a: int, b: int, code: object, w: object, v: object, u: object, t: ob
     cols = words[at + 2] >> 1
     depth = (words[at + 9] >> 1) * (words[_ROWS] if words[at + 9] & 1 else 1)
     out = ptr32(buffer_of(words[at + 3], code, w, v, u, t))
-    x = ptr32(buffer_of(words[at + 5], code, w, v, u, t))
-    y = ptr32(buffer_of(words[at + 7], code, w, v, u, t))
+    x = ptr32(buffer_of(words[at + 4], code, w, v, u, t))
+    y = ptr32(buffer_of(words[at + 5], code, w, v, u, t))
     start = ptr32(buffer_of(words[at + 12], code, w, v, u, t))
     i_step = words[at + 10]
     j_step = words[at + 11]
     fraction = _HIDDEN - 1
     for row in range(rows):
         for col in range(cols):
-            i = row * words[at + 6] + (words[at + 5] >> 5)
-            j = col * words[at + 8] + (words[at + 7] >> 5)
+            i = row * words[at + 7] + (words[at + 4] >> 5)
+            j = col * words[at + 8] + (words[at + 5] >> 5)
             a = words[at + 12]
             a = start[(a & 1) * col + (a >> 5)]
             exponent = a >> 23 & 255
@@ -117,6 +117,6 @@ def product(a: int, b: int, code: object, w: object, v: object, u: object, t: ob
                 if exponent + (a >> 24) > 254:
                     return 1
                 a = (exponent - 1 << 23) + a | b << 31
-            b = row * words[at + 4] + (words[at + 3] >> 5) + col
+            b = row * words[at + 6] + (words[at + 3] >> 5) + col
             out[b] = a
     return 0

@@ -99,13 +99,3 @@ def uniform(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, op: 
         d += 1
         n -= 1
     return 0
-
-
-@micropython.viper
-def largest_at(buffer: ptr32, count: int) -> int:
-    # Floats that are not negative order as their bits do.
-    best = 0
-    for at in range(count):
-        if buffer[at] > buffer[best]:
-            best = at
-    return best

@@ -90,7 +90,13 @@ def time_module() -> ModuleType:
 def gc_module(chip: str) -> ModuleType:
     """Python objects here take none of a board's heap, so all of it counts as free."""
     heap = 233_000 if chip == "rp2040" else 488_000
-    return module("gc", collect=lambda: None, mem_alloc=lambda: 0, mem_free=lambda: heap)
+    return module(
+        "gc",
+        collect=lambda: None,
+        mem_alloc=lambda: 0,
+        mem_free=lambda: heap,
+        threshold=lambda amount=None: -1 if amount is None else None,
+    )
 
 
 def json_module() -> ModuleType:

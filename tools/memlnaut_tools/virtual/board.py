@@ -85,7 +85,6 @@ class VirtualBoard:
         system.implementation._build = chip.build.name
         system.implementation._machine = chip.build.machine
         micropython.schedule, micropython.kbd_intr = chip.clock.schedule, console.kbd_intr
-        self.runtime.modules["gc"].threshold = lambda amount=None: -1 if amount is None else None
         self.runtime.machine.after_call = chip.clock.between_bytecodes
         self.namespace = self.runtime.namespace()
         self._host.charged = self.cycles()
