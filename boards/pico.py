@@ -9,8 +9,8 @@ GPIO_COUNT = 30
 MAPPER = {
     "inputs": 2,
     "outputs": 8,
-    "hidden": (10, 10),
-    "capacity": 24,
+    "hidden": (12, 12),
+    "capacity": 32,
     "batch_size": 8,
     "undo_depth": 4,
 }
