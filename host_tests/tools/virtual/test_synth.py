@@ -1,5 +1,4 @@
 import pytest
-
 from memlnaut_tools.virtual.synth import Synth
 
 

@@ -1,0 +1,292 @@
+"""The real main.py on each board, played through its pins and heard on its MIDI wire."""
+
+import random
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from memlnaut_tools.arm import mpy
+from memlnaut_tools.compiler import compile_source
+from memlnaut_tools.link.boards import board_names
+from memlnaut_tools.paths import FIRMWARE, LIB
+from memlnaut_tools.virtual import VirtualBoard
+from unix_board import FAKE, UnixBoard
+
+INSTRUMENT = "__import__('memlnaut.session').session.current"
+# In MIDI steps, of 127. The joystick's noise alone is worth one.
+TOLERANCE = 4
+
+
+@pytest.fixture(params=["shim", "micropython"])
+def power_up(request, tmp_path):
+    def power_up(name):
+        if request.param == "shim":
+            board = VirtualBoard(name, tmp_path / "flash")
+        else:
+            board = UnixBoard(request.getfixturevalue("micropython"), name, tmp_path / "flash")
+            request.addfinalizer(board.close)
+        board.boot()
+        return board
+
+    return power_up
+
+
+def sound_at(board, x, y):
+    board.panel.joystick(x, y)
+    board.run_ms(300)
+    return board.synth.sound()
+
+
+def distance(sound, other):
+    return max(abs(a - b) for a, b in zip(sound, other, strict=True))
+
+
+def let_it_learn(board):
+    for _ in range(600):
+        board.run_ms(100)
+        if not board.panel.led():
+            return
+    pytest.fail("the LED says that it is still learning")
+
+
+def assert_no_faults(board):
+    assert board.evaluate(f"{INSTRUMENT}.notices.all") == []
+    assert "Traceback" not in board.take_output()
+    assert board.synth.malformed == 0
+
+
+def perform(board):
+    """Carries one sound across, and finds another by exploring. Returns where they are."""
+    here, there = (0.15, 0.2), (0.85, 0.8)
+    untaught = sound_at(board, *there)
+    carried = sound_at(board, *here)
+    assert len(carried) == board.data.MAPPER["outputs"]
+    assert distance(carried, untaught) > 3 * TOLERANCE
+    board.panel.press("hold", 3)
+    board.run_ms(100)
+    assert sound_at(board, *there) == carried
+    board.panel.release("hold", 3)
+    let_it_learn(board)
+
+    untaught = sound_at(board, *here)
+    board.panel.press("explore", 3)
+    found = sound_at(board, *here)
+    assert distance(found, untaught) > 3 * TOLERANCE
+    board.panel.flick("like", 3)
+    board.panel.release("explore", 3)
+    let_it_learn(board)
+    assert board.evaluate("len(likes())") == 2
+    return {there: carried, here: found}
+
+
+def assert_recalls(board, placed):
+    for position, sound in placed.items():
+        assert distance(sound_at(board, *position), sound) <= TOLERANCE
+
+
+@pytest.mark.parametrize("name", board_names())
+def test_a_placed_sound_comes_back_and_again_after_a_reboot(power_up, name):
+    board = power_up(name)
+    placed = perform(board)
+    assert_recalls(board, placed)
+    heard = len(board.synth.messages)
+    board.run_ms(6000)
+    assert len(board.synth.messages) == heard, "a resting joystick sends nothing"
+    assert_no_faults(board)
+
+    board.power_cycle()
+    assert_recalls(board, placed)
+    assert_no_faults(board)
+
+
+LOCKED_PLAY = """
+import micropython
+from memlnaut import session
+
+def locked_play(ticks, gestures):
+    mapper, gpio, learning = session.current.mapper, chip.gpio, 0
+    midi_in, traffic = chip.uarts[1], bytes((0xB0, 20, 1, 0xF8, 21, 2, 0xF0, 1, 0xF7))
+    switches = [panel.switches[name] for name in gestures]
+    micropython.heap_lock()
+    try:
+        for tick in range(ticks):
+            for axis in range(len(panel.axes)):
+                gpio.turn(panel.axes[axis], abs(tick * (13 + 9 * axis) % 8190 - 4095))
+            gpio.ground(switches[tick // 50 % len(switches)], 10 < tick % 50 < 35)
+            if tick % 100 == 99:
+                for name in panel.knobs:
+                    gpio.turn(panel.knobs[name], 1000 + tick)
+            midi_in.feed(traffic)
+            chip.clock.run_ms(5)
+            learning += mapper.learning
+    finally:
+        micropython.heap_unlock()
+    return learning
+"""
+
+
+@pytest.mark.parametrize("name", board_names())
+def test_a_thousand_ticks_of_play_and_learning_allocate_nothing(micropython, tmp_path, name):
+    gestures = ("like", "dislike", "hold", "like", "jolt", "explore", "randomise", "undo")
+    with closing(UnixBoard(micropython, name, tmp_path / "flash")) as board:
+        board.boot()
+        board.execute(LOCKED_PLAY)
+        before = board.evaluate("chip.clock.callbacks, chip.spis[0].sent")
+        learning = board.evaluate(f"locked_play(1000, {gestures})")
+        assert_no_faults(board)
+        assert board.evaluate(f"{INSTRUMENT}.notices.faults + chip.clock.errors") == 0
+        ticks, drawn = board.evaluate("chip.clock.callbacks, chip.spis[0].sent")
+        assert ticks - before[0] >= 1000 and learning > 500
+        assert board.evaluate("len(likes())") >= 3
+        assert len(board.synth.messages) > 100 * board.data.MAPPER["outputs"]
+        assert (drawn - before[1] > 100_000) == hasattr(board.data, "SCREEN")
+
+
+def precompile(folder):
+    """x86-64 .mpy files. Arm assembly is never imported on unix.
+
+    The fake chip is compiled too: from source, the names of its locals would fill the pools of
+    interned strings that it shares with the firmware.
+    """
+    device = "*/**/*.py"
+    for root, pattern in (
+        (LIB, device),
+        (FIRMWARE, device),
+        (FAKE, "chip/*.py"),
+        (FAKE, "panel.py"),
+    ):
+        for path in root.glob(pattern):
+            name, source = path.relative_to(root), path.read_text(encoding="utf-8")
+            if "@micropython.asm_thumb" not in source:
+                target = folder / name.with_suffix(".mpy")
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(compile_source(source, name.as_posix(), "x64"))
+
+
+def pico_machine_code_bytes(folder):
+    """The ARMv6-M code of every module that a Pico imports to play, learn and save."""
+    board = VirtualBoard("pico", folder)
+    board.boot()
+    board.execute("like(); panel.wait(100); save('a'); load('a')")
+    files = [getattr(module, "__file__", None) for module in board.runtime.modules.values()]
+    ours = [Path(f) for f in files if f and f.startswith((str(LIB), str(FIRMWARE)))]
+    compiled = (compile_source(f.read_text(encoding="utf-8"), f.name, "armv6m") for f in ours)
+    return sum(len(block.code) for data in compiled for block in mpy.parse(data).machine_code)
+
+
+def test_the_pico_firmware_fits_its_heap(micropython, tmp_path):
+    compiled = tmp_path / "code"
+    precompile(compiled)
+    machine_code = pico_machine_code_bytes(tmp_path / "shim")
+    assert machine_code > 2000
+    used = "__import__('gc').collect() * 0 + __import__('gc').mem_alloc()"
+    with closing(UnixBoard(micropython, "pico", tmp_path / "flash", compiled=compiled)) as empty:
+        fake_chip = empty.evaluate(used)  # which a real board does not carry
+    allowed = 200 * 1024 - machine_code
+    settings = {"heap": allowed + fake_chip, "compiled": compiled}
+    with closing(UnixBoard(micropython, "pico", tmp_path / "flash", **settings)) as board:
+        board.boot()
+        placed = perform(board)
+        board.execute("save('first'); status()")
+        for index in range(board.data.MAPPER["capacity"]):
+            board.execute(f"move({index % 6 / 5}, {index // 6 / 5}); like(); panel.wait(20)")
+        board.execute("load('first')")
+        assert board.evaluate("slots()") == ["first", "unsaved-1"]
+        assert_recalls(board, placed)
+        assert_no_faults(board)
+        board.power_cycle()
+        assert_recalls(board, placed)
+        print(f"\n{board.evaluate(used) - fake_chip} of {allowed} bytes in use;", end=" ")
+        print(f"{machine_code} of machine code; {board.soft_resets} restarts to load")
+
+
+def between_two_extremes(name, folder):
+    """A board that plays every controller low on the left and high on the right."""
+    board = VirtualBoard(name, folder)
+    board.boot()
+    for x, level in ((0.1, 0.15), (0.9, 0.85)):
+        sound_at(board, x, 0.5)
+        board.execute(f"like([{level}] * {board.data.MAPPER['outputs']})")
+    let_it_learn(board)
+    return board
+
+
+def latency_us(board, x, delay_us):
+    """From a jump of the stick to the end of the first message that only the jump can explain."""
+    clock = board.chip.clock
+    moved = clock.now_us() + delay_us
+    clock.call_at(moved, lambda: board.panel.joystick(x))
+    board.synth.messages.clear()
+    board.run_ms(delay_us // 1000 + 60)
+    crossed = [m.time for m in board.synth.messages if (m.value > 64) == (x > 0.5)]
+    assert crossed and crossed[0] > moved
+    return crossed[0] - moved
+
+
+def busiest_window_us(log):
+    """The most callback time in any 100 ms. The busiest window starts with a callback."""
+    return max(
+        sum(max(0, min(end, start + 100_000) - begin) for begin, end in log[index : index + 40])
+        for index, (start, _) in enumerate(log)
+    )
+
+
+@pytest.mark.parametrize("name", ["memlnaut", "pico2"])
+def test_joystick_to_midi_within_25_ms_learning_or_not(tmp_path, name):
+    board = between_two_extremes(name, tmp_path)
+    mapper, dice = board.evaluate(f"{INSTRUMENT}.mapper"), random.Random(5)
+    worst = {False: 0, True: 0}
+    for trial in range(24):
+        learning, x = trial >= 12, (0.1, 0.9)[trial % 2]
+        if learning:
+            level = (0.85, 0.15)[trial % 2] + dice.uniform(-0.1, 0.1)
+            board.execute(f"like([{level}] * {mapper.outputs})")
+        assert mapper.learning == learning
+        with board.bytecode.running():
+            worst[learning] = max(worst[learning], latency_us(board, x, dice.randrange(20_000)))
+        assert mapper.learning == learning
+    print(f"\n{name}: joystick to MIDI {worst[False]} us, and {worst[True]} us while learning")
+    assert max(worst.values()) <= 25_000
+    assert_no_faults(board)
+
+
+@pytest.mark.parametrize("name", board_names())
+def test_learning_leaves_idle_time_and_never_stalls_the_joystick(tmp_path, monkeypatch, name):
+    board = VirtualBoard(name, tmp_path)
+    board.boot()
+    mapper, clock = board.evaluate(f"{INSTRUMENT}.mapper"), board.chip.clock
+    convert, reads, clock.log = board.chip.gpio.convert, [], []
+
+    def note_read(pin):
+        if pin == board.panel.axes[0]:
+            reads.append(clock.now_us())
+        return convert(pin)
+
+    monkeypatch.setattr(board.chip.gpio, "convert", note_read)
+    with board.bytecode.running():
+        for gesture, y in (("dislike()", 0.2), (f"like([0.9] * {mapper.outputs})", 0.9)):
+            for step in range(30):
+                board.panel.joystick(step / 30, y)
+                board.run_ms(10)
+            board.execute(gesture)
+            before = mapper.revision
+            board.run_ms(400)
+            assert mapper.revision > before, "it is learning"
+    stall = max(later - earlier for earlier, later in pairwise(reads))
+    busiest = busiest_window_us(clock.log)
+    print(f"\n{name}: joystick unread for {stall} us at most; busiest 100 ms {busiest} us")
+    assert stall <= 25_000 and busiest <= 70_000
+    assert_no_faults(board)
+
+
+def test_the_screen_is_drawn_whole_and_then_left_alone(tmp_path):
+    board = VirtualBoard("memlnaut", tmp_path)
+    board.boot()
+    board.run_ms(2500)
+    at_rest, written = board.screen.image(), board.screen.pixels_written
+    assert 2 < len(at_rest.getcolors(1 << 16)) < 20, "what is never drawn shows as noise"
+    board.run_ms(500)
+    assert board.screen.pixels_written == written
+    sound_at(board, 0.9, 0.1)
+    assert board.screen.image() != at_rest
