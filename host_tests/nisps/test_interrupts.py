@@ -1,34 +1,11 @@
 """KeyboardInterrupt at each line in turn. Machine code is never interrupted, as on a board."""
 
 import itertools
-import sys
 from array import array
 
 import pytest
-from memlnaut_tools.paths import LIB
+from interrupting import interrupted
 from memlnaut_tools.shim import library
-
-
-def interrupted(action, line):
-    """Whether `action` ran for long enough to be interrupted at that line of the library."""
-    lines = itertools.count()
-
-    def trace(frame, event, _):
-        if not frame.f_code.co_filename.startswith(str(LIB)):
-            return None
-        if event == "line" and next(lines) == line:
-            raise KeyboardInterrupt
-        return trace
-
-    previous = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        action()
-    except KeyboardInterrupt:
-        return True
-    finally:
-        sys.settrace(previous)
-    return False
 
 
 def learnt(trainer):
