@@ -71,6 +71,17 @@ def test_cancelling_resumes_a_lesson_as_if_nothing_had_happened(mapper):
     assert state(mapper) == state(undisturbed)
 
 
+def test_a_lesson_never_anchors_to_an_audition():
+    mapper = small(undo_depth=1)
+    before = field(mapper)
+    mapper.add_like((0, 0), (before[0] + 0.03).tolist())
+    for _ in range(3):
+        mapper.explore()
+    mapper.cancel()
+    rest(mapper)
+    assert np.abs(field(mapper) - before).max() < 0.15
+
+
 @pytest.mark.parametrize("depth", [4, 8])
 def test_undo_goes_back_through_every_kind_of_gesture(depth):
     mapper, states = small(undo_depth=depth), []

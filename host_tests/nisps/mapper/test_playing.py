@@ -3,6 +3,7 @@ from array import array
 
 import numpy as np
 import pytest
+from beds import Bed
 from mapper_helpers import HIGH, LOW, field, rest, small, sound_at, state, taught, wait
 from memlnaut_tools.bench.speed import buffer_bytes
 from memlnaut_tools.shim import Runtime, library
@@ -14,6 +15,19 @@ def test_a_seed_fixes_the_mapping():
 
 def test_the_default_mapper_takes_under_128_kb():
     assert buffer_bytes(library().Mapper(3, 33)) < 128_000
+
+
+def test_the_default_mapper_takes_under_128_kb_of_a_real_heap():
+    source = """
+import gc
+nisps.Mapper(1, 1)  # loads the code
+gc.collect()
+before = gc.mem_alloc()
+mapper = nisps.Mapper(3, 33)
+gc.collect()
+result = gc.mem_alloc() - before
+"""
+    assert 100_000 < Bed("micropython").run(source) < 128_000
 
 
 def test_a_mapper_at_rest_makes_no_kernel_call():

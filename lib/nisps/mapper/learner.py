@@ -89,7 +89,6 @@ class Learner:
         self.batch_size = batch_size
         self._field = field
         self._memory = memory
-        self._before = zeros("f", field.size)
         self._build(batch_size)
         self.work[_RANDOM] = mix(field.key[0], 1)
         self._stage = 0
@@ -123,7 +122,7 @@ class Learner:
     def resume(self) -> None:
         """Starts an unfinished lesson again, from the likes alone."""
         if self._memory.pages[UNLEARNT]:
-            self._begin(_LOOSE_GRIP)
+            self._begin(_LOOSE_GRIP, False)
 
     def interrupt(self) -> None:
         """Gives up a step that is half done, whose weights or scratch are about to change."""
@@ -155,7 +154,7 @@ class Learner:
             _drop_anchors(work, gap)
         start, end = self._cuts[stage], self._cuts[stage + 1]
         if pacing.run_part(
-            self._run, self.code, start, end, field.weights, field.scratch, work, self._before
+            self._run, self.code, start, end, field.weights, field.scratch, work, memory.before
         ):
             return 1
         return stage == parts - 1 and _judge(work, count)
@@ -190,11 +189,11 @@ class Learner:
         work[_GOAL_WEIGHT + slot] = weight
         return crowded
 
-    def _begin(self, grip: int) -> None:
+    def _begin(self, grip: int, snapshot_taken: bool = True) -> None:
         work, pages = self.work, self._memory.pages
         still_loose = pages[UNLEARNT] and work[_GRIP] == _LOOSE_GRIP and work[_STEP] < _GOAL_LIFE
         self._stage = 0
-        self._run(self._field.copying, self._before, self._field.weights, 0, 0)
+        self._memory.mark_before(snapshot_taken)
         work[_GRIP] = _LOOSE_GRIP if still_loose or pages[STRAYED] and pages[COUNT] > 1 else grip
         work[_STEP] = work[_CALM] = 0
         pages[UNLEARNT] = 1
@@ -235,6 +234,9 @@ class Learner:
         self._fetch = p.finish()[0]
 
         p = Program(work=layout)
+        if not p.fused:  # at full size from the start, as growing them leaves holes
+            for slot in range(2):
+                p.spare(slot, View(_WORK, 0, max(field.shape[1:]), rows))
         p.from_int(spots, spots)
         p.div(spots, spots, FULL)
         p.from_int(weights, weights)

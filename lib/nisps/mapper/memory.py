@@ -39,6 +39,7 @@ class Memory:
         self._field = field
         self._slots = slots = depth + 1  # one more, for the mapping that exploring sets aside
         self._saved = [checks.reserve("undo", len(weights)) for _ in range(slots)]
+        self.before = weights  # the mapping as the lesson found it
         self._page = ROWS + capacity
         self.pages = zeros("i", (slots + 1) * self._page)
         # Each snapshot is followed by at most one new like, so one row is always free.
@@ -80,9 +81,20 @@ class Memory:
                 slot = self._after(aside)
         stamp = self._stamp(self._newest()) + 1
         field, at = self._field, (slot + 1) * self._page
+        if self.before is self._saved[slot]:
+            self.before = field.weights
         self.pages[at + _STAMP] = 0
         field.run(field.copying, self._saved[slot], field.weights, 0, 0)
         _keep(self.pages, at, stamp, set_aside)
+
+    def mark_before(self, snapshot_taken: bool) -> None:
+        """`before` borrows the gesture's snapshot, or else the empty slot that an undo or a load
+        leaves. If exploring takes that slot back, the lesson goes on without its anchors."""
+        field = self._field
+        saved = self._saved[self._newest() if snapshot_taken else self._after(-1)]
+        if not snapshot_taken:
+            field.run(field.copying, saved, field.weights, 0, 0)
+        self.before = saved
 
     def can_undo(self) -> bool:
         return self._stamp(self._newest()) > 0
