@@ -93,13 +93,13 @@ def measure(console: Console, cases: Iterable[Case]) -> dict[Case, Figures]:
 
 
 def report(console: Console) -> None:
-    results = measure(console, product(RULES, INPUTS, (*EXAMPLES, PERFORMANCE)))
-    for kind in EXAMPLES:
-        console.print(_table(f"Learning {kind} examples", TEACHING, kind, results))
-    console.print(_table("Staying alive", LIVELINESS, PERFORMANCE, results))
     console.print(
-        f"Medians of {len(SEEDS)} seeds. Distances are Euclidean over {scenarios.OUTPUTS} outputs."
+        f"Learning: medians of {len(SEEDS)} seeds, with distances Euclidean over "
+        f"{scenarios.OUTPUTS} outputs. Each of the three tables takes minutes to emulate."
     )
+    for kind in EXAMPLES:
+        console.print(_table(console, f"Learning {kind} examples", TEACHING, kind))
+    console.print(_table(console, "Staying alive", LIVELINESS, PERFORMANCE))
 
 
 def compare_optimisers(console: Console) -> None:
@@ -112,7 +112,8 @@ def compare_optimisers(console: Console) -> None:
     console.print(table)
 
 
-def _table(title: str, rows: Iterable[Row], kind: str, results: dict[Case, Figures]) -> Table:
+def _table(console: Console, title: str, rows: Iterable[Row], kind: str) -> Table:
+    results = measure(console, product(RULES, INPUTS, [kind]))
     table = Table("", "Required", title=title)
     for inputs, name in product(INPUTS, ("ours", "C++ rule")):
         table.add_column(f"{inputs} inputs\n{name}", justify="right")

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arm.machine import Function
 from ..shim import library
 from .learning_cpp import CppRule
 
@@ -164,6 +163,6 @@ def _error(engine: Any) -> float:
 
 
 def branch(engine: Any) -> Any:
-    """An exact copy, lesson and moments included, which shares the emulator's kernels."""
-    kernels = vars(library().kernels.backend()).values()
-    return copy.deepcopy(engine, {id(f): f for f in kernels if isinstance(f, Function)})
+    """An exact copy, lesson and moments included, which shares the emulator."""
+    machine = library().kernels.backend().run.machine
+    return copy.deepcopy(engine, {id(machine): machine})
