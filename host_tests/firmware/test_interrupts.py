@@ -79,15 +79,6 @@ def test_ctrl_c_at_each_line_of_a_tick(tmp_path):
     assert bench.synth.sound() == pytest.approx([25, 102] * 8, abs=2)
 
 
-def likes_in(bench, folder):
-    """Those of each mapping on the flash, by file name."""
-    load = bench.runtime.import_module("nisps").load
-    return {
-        path.stem: load(str(path.relative_to(folder))).like_count
-        for path in folder.rglob("*.nisps")
-    }
-
-
 def test_ctrl_c_at_each_line_of_saving(tmp_path):
     """The slot has one like, the autosave file two, and the mapping that is playing three."""
     start, folder = tmp_path / "start", tmp_path / "flash"
