@@ -161,7 +161,7 @@ def precompile(folder):
             if "@micropython.asm_thumb" not in source:
                 target = folder / name.with_suffix(".mpy")
                 target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(compile_source(source, name.as_posix(), "x64"))
+                target.write_bytes(compile_source(source, name.as_posix(), "x64", lean=True))
 
 
 def pico_machine_code_bytes(folder):
