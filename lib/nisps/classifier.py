@@ -62,6 +62,8 @@ class Classifier:
         return Dataset(self.net.shape[0], len(self._classes), capacity, evict)
 
     def add(self, data: Dataset, x: "Sequence[float]", label: str) -> None:
+        if not isinstance(data, Dataset):
+            raise ValueError(f"data must be a Dataset, not {type(data).__name__}")
         if label not in self._classes:
             raise ValueError(f"unknown label {label!r}: use one of {', '.join(self._classes)}")
         data.add(x, [name == label for name in self._classes])
@@ -121,7 +123,7 @@ class Classifier:
         self._trainer = Trainer(
             net, optimizer, old.batch_size, "cross_entropy", seed=old.seed, dropout=old._dropout
         )
-        old.optimizer._histories.pop(old.key, None)
+        old.optimizer._drop(*old._link[1:])
 
     def _pack(self) -> "tuple[dict[str, Any], list[array]]":
         trainer, arrays = self._trainer._pack()

@@ -56,7 +56,7 @@ def validate(length: int, record: array, moments: array) -> None:
     squares = memoryview(moments)[-length:]
     if (
         record[u.LENGTH] != length
-        or not 0 < record[u.DECAYED] <= length
+        or not 0 <= record[u.DECAYED] <= length
         or not all(0 <= record[u.STEPS + half] <= 0x3FFFFFFF for half in (0, 1))
         or not all(0 <= float_at(record, at) < 2 for at in (u.RECORD - 2, u.RECORD - 1))
         or (moments and min(squares) < 0)

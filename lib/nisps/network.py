@@ -9,7 +9,7 @@ from . import checks
 from .kernels.activations import ACTIVATIONS
 from .kernels.passes import Passes, layer_views
 from .kernels.program import Program, View
-from .kernels.words import copy, single, zeros
+from .kernels.words import single, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,6 +89,7 @@ class MLP:
         self._output_scaling = _scaling("output_scaling", output_scaling, shape[-1])
         self.metadata: dict[str, Any] = {}
         self._parameters = checks.reserve(f"a network of shape {shape}", count)
+        self._count = count
         self._inputs = shape[0]
         self._input = checks.Intake("the input", shape[0])
         self._output = zeros("f", shape[-1])
@@ -128,16 +129,20 @@ class MLP:
         return self._output
 
     def weight_count(self) -> int:
-        return len(self._parameters)
+        # Whatever sizes a buffer by the parameters asks here, as the live array can be resized.
+        if len(self._parameters) != self._count:
+            raise ValueError(
+                f"net.parameters has been resized from {self._count} values to "
+                f"{len(self._parameters)}: set_weights puts that right"
+            )
+        return self._count
 
     def get_weights(self) -> array:
         """Each layer's [node][input] weights, then each layer's biases."""
         return self._parameters[:]
 
     def set_weights(self, values: "Sequence[float]") -> None:
-        count = len(self._parameters)
-        taken = checks.Intake("the weights", count).take_finite(values)
-        copy(self._parameters, 0, taken, 0, count)
+        self._parameters[:] = checks.Intake("the weights", self._count).take_finite(values)
 
     def randomise(self, seed: int) -> None:
         """He-uniform weights before a rectifier and Glorot-uniform otherwise. Hidden biases are
@@ -170,6 +175,7 @@ class MLP:
         return p
 
     def _pack(self) -> "tuple[dict[str, Any], list[array]]":
+        self.weight_count()
         checks.all_finite("the weights", self._parameters)
         scalings = (self._input_scaling, self._output_scaling)
         header = {

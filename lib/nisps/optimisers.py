@@ -100,7 +100,11 @@ class Optimizer:
         return {"rule": self.NAME, "rate": self._rate, "keys": keys}
 
     def reset(self) -> None:
-        self._histories.clear()
+        # A trainer or a mapper keeps its history, and lists it again. Unlike clear(), del leaves
+        # the table in place, so that they can do so without allocating.
+        for key, history in list(self._histories.items()):
+            u.forget(history.record, history.moments, len(history.moments))
+            del self._histories[key]
 
     def _register(self, key: str, length: int, decayed: int) -> History:
         _check_key(key)
@@ -112,6 +116,10 @@ class Optimizer:
             raise ValueError(f"an optimiser holds at most {MOST_ELEMENTS} elements")
         history = self._histories[key] = History(length, decayed, self.MOMENTS)
         return history
+
+    def _drop(self, key: str, history: History) -> None:
+        if self._histories.get(key) is history:  # after a reset, the key may be another's
+            del self._histories[key]
 
     def _set_rate(self, rate: float | None) -> None:
         try:

@@ -30,6 +30,7 @@ class Snapshot:
 
 
 def _live_parts(trainer: "Trainer") -> tuple[array, ...]:
+    trainer.net.weight_count()  # refuses parameters that have been resized
     history = trainer._history()
     return trainer._parameters, history.moments, history.record, trainer._ledger
 

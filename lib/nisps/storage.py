@@ -56,6 +56,8 @@ def save(path: "Any", thing: "Any") -> None:
             "save takes a network, an optimiser, a trainer, a classifier or a mapper, "
             f"not {type(thing).__name__}"
         )
+    if not isinstance(getattr(getattr(thing, "net", thing), "metadata", {}), dict):
+        raise ValueError("metadata must be a dict")
     content, arrays = thing._pack()
     header = {"kind": thing.KIND, "content": content}
     _check_plain(header)

@@ -231,11 +231,10 @@ class Trainer:
     def set_optimizer(self, optimizer: Optimizer) -> None:
         """Goes on with fresh moments, from the same place in the data and the same counts."""
         _check_optimizer(optimizer)
-        self._history()  # so that the key to drop is this trainer's own
-        old, old_key, _ = self._link
+        old, key, history = self._link
         self._best = None
         self._enrol(optimizer)
-        del old._histories[old_key]
+        old._drop(key, history)
 
     def _learn(self, code: array, examples: array, rate: float | None) -> bool:
         # Spelt out flat, as a call in bytecode costs as much as updating forty weights.
@@ -272,6 +271,8 @@ class Trainer:
 
     def _history(self) -> History:
         optimizer, key, history = self._link
+        if not optimizer._histories:  # it has been reset, which zeroed the history
+            optimizer._histories[key] = history
         return history if optimizer._histories.get(key) is history else self._enrol(optimizer)
 
     def _enrol(self, optimizer: Optimizer) -> History:
@@ -280,7 +281,7 @@ class Trainer:
         while key in optimizer._histories:
             number += 1
             key = f"trainer {number}"
-        count = len(self._parameters)
+        count = self._net.weight_count()
         history = optimizer._register(key, count, count - sum(self._net.shape[1:]))
         self._link = optimizer, key, history
         return history

@@ -79,7 +79,7 @@ def update(
             or int(bound(weights, record[LENGTH])) > _SAFE_WEIGHT
         ):
             return DOUBTFUL
-    if ptr32(decay)[0]:
+    if ptr32(decay)[0] and record[DECAYED]:  # no program can run over nothing
         ptr32(decay)[0] = record[DECAYED]
         run(decay, settings, weights, 0, 0)
     s[COUNT] = record[LENGTH]

@@ -67,7 +67,7 @@ class Mapper(Player):
         gives the position of the oldest like, which gave way."""
         if output is None:
             self._catch_up()
-            self._sound.take(self.output)
+            self._sound.take(self._voice.heard.values)
         else:
             self._sound.set(output)
         return self._teach(self._voice.position)
@@ -87,9 +87,9 @@ class Mapper(Player):
             self._catch_up()
             self._remember()
             voice, memory, push = self._voice, self._memory, self._push
-            here = voice.position
+            here, heard = voice.position, voice.heard.values
             self.replaced = memory.remove_near(here)
-            near = push.aim(memory, here, voice.mapped, self.output, voice.mask, self._strength)
+            near = push.aim(memory, here, voice.mapped, heard, voice.mask, self._strength)
             self._learner.learn_dislike(here, push.work, push.target_at, near)
 
     def hold(self) -> None:
@@ -130,7 +130,7 @@ class Mapper(Player):
         self._field.randomise()
 
     def jolt(self, on: bool = True) -> None:
-        """While on, the mapping drifts at random. Any other gesture also ends it."""
+        """While on, the mapping drifts at random. A change of weights or likes also ends it."""
         if not on:
             self._jolted = 0
         elif not self._jolted:
@@ -168,11 +168,11 @@ class Mapper(Player):
             self._learner.learn_like(position, self._sound)
         if replaced >= 0:
             return None
-        copy(self._gave_way, 0, memory.table, oldest * memory.width, self.inputs)
+        copy(self._gave_way, 0, memory.table, oldest * memory.width, memory.inputs)
         return self._gave_way
 
     def _plays_already(self, position: Point) -> bool:
-        mapped, outputs = self._mapped, self.outputs
+        mapped, outputs = self._mapped, self._field.outputs
         if not self._field.evaluate(position.values, mapped.values):
             return False
         mapped.take(mapped.values)

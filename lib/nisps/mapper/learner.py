@@ -103,8 +103,8 @@ class Learner:
         self._stage = 0
         self._cuts, self._shares, self._apart = cuts, new, apart
         if new is not old:
-            for key, _, _, _ in old:
-                self.optimizer._histories.pop(key, None)
+            for key, history, _, _ in old:
+                self.optimizer._drop(key, history)
 
     def learn_like(self, position: Point, output: Point) -> None:
         crowded = self._aim(position, output.values, 0, _WEIGHT_OF_LIKE, _LEARNT)
@@ -193,6 +193,8 @@ class Learner:
         work, pages = self.work, self._memory.pages
         still_loose = pages[UNLEARNT] and work[_GRIP] == _LOOSE_GRIP and work[_STEP] < _GOAL_LIFE
         self._stage = 0
+        for key, history, _, _ in self._shares:  # in case the optimiser has been reset
+            self.optimizer._histories.setdefault(key, history)
         self._memory.mark_before(snapshot_taken)
         work[_GRIP] = _LOOSE_GRIP if still_loose or pages[STRAYED] and pages[COUNT] > 1 else grip
         work[_STEP] = work[_CALM] = 0

@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 def from_network(net: MLP, inputs: int | None, options: "dict[str, Any]") -> Mapper:
     if not isinstance(net, MLP):
         raise ValueError(f"net must be an MLP, not {type(net).__name__}")
+    if "outputs" in options or "hidden" in options:
+        raise ValueError("outputs and hidden cannot be given: the network's shape fixes them")
     inputs = net.shape[0] if inputs is None else inputs
     checks.all_finite("the weights", net.parameters)
     field = Field(net.shape, net.activations, inputs, options.pop("seed", 1))
     field.scalings = [net.input_scaling, net.output_scaling]
-    copy(field.weights, 0, net.parameters, 0, field.size)
+    copy(field.weights, 0, net.parameters, 0, net.weight_count())
     _substitute(field, field.weights, 1 / GAIN, 0.5)
     mapper = Mapper(_field=field, **options)
     mapper.metadata.update(net.metadata)

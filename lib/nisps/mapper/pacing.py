@@ -20,6 +20,7 @@ _COSTS = {
     "rom": (110_000, 3500, 110, 150, (750, 3000, 4000)),
     "viper": (110_000, 3500, 270, 330, (750, 3000, 4000)),
 }
+_SMALLEST_SHARE = const(32)  # weights: a share of the update costs a tick and a key
 _DEAR_ELEMENT = const(6)  # a sigmoid or a random number, in elements
 
 
@@ -43,7 +44,8 @@ def plan(
             spent = 0
         spent += cost
     update = weights * costs[-1][moments]
-    return cuts + [len(step) - 1], update // room + 1, len(cuts) > 1 or spent + update > room
+    shares = min(update // room, weights // _SMALLEST_SHARE) + 1
+    return cuts + [len(step) - 1], shares, len(cuts) > 1 or spent + update > room
 
 
 def _instructions(code: array, costs: tuple) -> list[tuple[int, int]]:

@@ -37,6 +37,7 @@ class Player:
         batch_size: int | None,
         undo_depth: int,
     ) -> None:
+        # The public attributes are for reading. Nothing here trusts them, as they can be rebound.
         self.inputs = inputs = field.inputs
         self.outputs = field.outputs
         self.capacity = checks.whole("capacity", capacity, 1, _MOST_LIKES)
@@ -62,7 +63,7 @@ class Player:
         self.position, self.position_levels = voice.position.values, voice.position.levels
         self.output, self.output_levels = voice.heard.values, voice.heard.levels
         self.focused = bytearray(b"\1" * self.outputs)
-        self._mask = checks.Intake("the mask", self.outputs)
+        self._mask = Point(self.outputs, "the mask")
         self._spot = Point(inputs, "the input")
         self._prediction = zeros("f", self.outputs)
         self._levels, self._fractions = zeros("i", inputs), zeros("f", inputs)
@@ -79,13 +80,14 @@ class Player:
 
     def move_levels(self, levels: "Sequence[int]") -> None:
         """As move, for ints from 0 to 65535."""
+        inputs = self._field.inputs
         try:
-            if len(levels) != self.inputs:
-                raise ValueError(f"the input must have {self.inputs} values, not {len(levels)}")
-            for axis in range(self.inputs):
+            if len(levels) != inputs:
+                raise ValueError(f"the input must have {inputs} values, not {len(levels)}")
+            for axis in range(inputs):
                 self._levels[axis] = min(max(levels[axis] | 0, 0), FULL)
         except (TypeError, LookupError):
-            raise ValueError(f"levels must be a sequence of {self.inputs} whole numbers")
+            raise ValueError(f"levels must be a sequence of {inputs} whole numbers")
         self._run(self._to_fractions, self._levels, self._fractions, 0, 0)
         voice = self._voice
         stale, voice.stale = voice.stale, True
@@ -124,15 +126,15 @@ class Player:
         learner.spread(*plan)
 
     def focus(self, mask: "Sequence[float] | None") -> None:
-        """Outputs whose mask is false stay where they are. None frees them all."""
+        """Outputs whose mask is 0 stay where they are. None frees them all."""
         if mask is not None:
-            self._mask.take_finite(mask)
+            self._mask.set(mask)
         self._catch_up()
         self._touch()
-        voice = self._voice
+        voice, live = self._voice, self._mask.levels
         voice.masked = True
-        for index in range(self.outputs):
-            voice.mask[index] = self.focused[index] = 1 if mask is None or mask[index] else 0
+        for index in range(len(live)):
+            voice.mask[index] = self.focused[index] = 1 if mask is None or live[index] else 0
         voice.masked = not all(self.focused)
 
     @property
@@ -173,12 +175,12 @@ class Player:
     def like_level(self, index: int, axis: int) -> int:
         """One coordinate of a like, from 0 to 65535. The oldest has index 0."""
         row = self._pages[ROWS + checks.whole("index", index, 0, self._pages[COUNT] - 1)]
-        axis = checks.whole("axis", axis, 0, self.inputs - 1)
-        return self._memory.spots[row * self.inputs + axis]
+        inputs = self._field.inputs
+        return self._memory.spots[row * inputs + checks.whole("axis", axis, 0, inputs - 1)]
 
     def likes(self) -> list[tuple[list[float], list[float]]]:
         """Each like's position and output, oldest first."""
-        table, width, inputs = self._memory.table, self._memory.width, self.inputs
+        table, width, inputs = self._memory.table, self._memory.width, self._field.inputs
         starts = [row * width for row in self._pages[ROWS : ROWS + self._pages[COUNT]]]
         return [
             (list(table[at : at + inputs]), list(table[at + inputs : at + width])) for at in starts

@@ -1,4 +1,4 @@
-# A mapper in a file. docs/mapper.md lists what is in it.
+# A mapper in a file. docs/file-format.md lists what is in it.
 
 from array import array
 
@@ -19,7 +19,7 @@ _SETTINGS = ("dislike_strength", "learning_rate", "noise", "smoothing")
 
 
 def pack(mapper: Mapper) -> "tuple[dict[str, Any], list[Any]]":
-    memory, field = mapper._memory, mapper._field
+    memory, field, voice = mapper._memory, mapper._field, mapper._voice
     weights, page = memory.lasting()
     checks.all_finite("the weights", weights)
     network = {
@@ -36,8 +36,8 @@ def pack(mapper: Mapper) -> "tuple[dict[str, Any], list[Any]]":
     header = {
         "network": network,
         "optimizer": optimizer,
-        "inputs": mapper.inputs,
-        "capacity": mapper.capacity,
+        "inputs": field.inputs,
+        "capacity": memory.capacity,
         "batch_size": mapper._learner.batch_size,
         "undo_depth": memory.depth,
         "seed": field.key[0],
@@ -48,9 +48,9 @@ def pack(mapper: Mapper) -> "tuple[dict[str, Any], list[Any]]":
     }
     own = [
         array("f", [getattr(mapper, name) for name in _SETTINGS]),
-        mapper.position,
-        mapper.output,
-        mapper._voice.mask,
+        voice.position.values,
+        voice.heard.values,
+        voice.mask,
         mapper._push.cold_direction(),
     ]
     table, width = memoryview(memory.table), memory.width
