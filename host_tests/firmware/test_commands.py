@@ -72,10 +72,18 @@ def test_outputs_that_share_a_controller_are_shown_together(bench):
     assert "CC 0," in bench.say("route(1, cc=0)")
 
 
+def test_inputs_that_are_left_out_of_a_move_stay_where_they_are(bench):
+    bench.execute("new(inputs=3); move(0.9, 0.9, 0.3); move(0.2, 0.8); like()")
+    assert bench.likes() == [[0.2, 0.8, 0.3]]
+
+
 @pytest.mark.parametrize(
     "command",
     [
-        "move(0.5)",
+        "move()",
+        "move(0.1, 0.2, 0.3)",
+        "move(64, 100)",
+        "like([64] * 16)",
         "move('a', 'b')",
         "move(None)",
         "move(float('nan'), 0)",
@@ -138,6 +146,15 @@ def test_selftest_checks_the_kernels(tmp_path, board, back_end):
 def test_selftest_times_a_step(tmp_path):
     text = booted("pico2", tmp_path, meter="cached").say("selftest(0)")
     assert 0.5 < float(re.search(r"([\d.]+) ms", text)[1]) < 2
+
+
+def test_selftest_goes_on_without_room_to_time_a_step(bench):
+    def too_big(*_, **__):
+        raise MemoryError
+
+    bench.part("commands.checking").Dataset = too_big
+    text = bench.say("selftest(0)")
+    assert "no room to time it" in text and "selftest passed" in text
 
 
 def test_selftest_notices_wrong_arithmetic(bench):

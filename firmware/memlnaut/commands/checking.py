@@ -37,7 +37,11 @@ def selftest(seconds: float = 30) -> bool:
             right = all([abs(a - b) < 1e-5 for a, b in zip(got, expected)])
             print(f"{name}: ok" if right else f"{name}: FAILED, got {got} for {expected}")
             passed &= right
-        print(f"training step (10-16-16-32, 8 examples, RMSProp): {_step_us() / 1000:.2f} ms")
+        try:
+            took = f"{_step_us() / 1000:.2f} ms"
+        except MemoryError:  # the controls can be checked all the same
+            took = "no room to time it beside this mapping"
+        print("training step (10-16-16-32, 8 examples, RMSProp):", took)
         if seconds:
             passed &= ControlCheck(instrument).run(int(seconds * 1000))
         print("selftest passed" if passed else "selftest did not pass")

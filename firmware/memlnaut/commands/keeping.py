@@ -5,10 +5,6 @@ import os
 from .. import flash, session
 from .common import do
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
 
 def save(name: str | None = None, replace: bool = False) -> None:
     """With no name, save to the slot that is playing, or to a new one."""
@@ -42,7 +38,7 @@ def new(inputs: int | None = None, outputs: int | None = None) -> None:
     rescued = do(lambda instrument: instrument.store.start_afresh(inputs, outputs, seed))
     mapper = session.instrument().mapper
     session.instrument().gestures.announce(b"new mapping")
-    _print_outcome(f"new mapping of {mapper.inputs} inputs to {mapper.outputs} outputs", rescued)
+    _print_outcome(f"new mapping: {mapper.inputs} in, {mapper.outputs} out", rescued)
 
 
 def forget() -> None:

@@ -15,7 +15,13 @@ if TYPE_CHECKING:
 
 
 def move(*position: "Any") -> None:
-    do(lambda instrument: instrument.inputs.move(as_list(position)))
+    """Inputs that are left out stay where they are."""
+    given = _fractions(position)
+    do(
+        lambda instrument: instrument.inputs.move(
+            given + list(instrument.mapper.position)[len(given) :]
+        )
+    )
     if not session.instrument().ticker.running:
         print("Nothing is sent until you type start()")
 
@@ -40,7 +46,7 @@ def likes() -> list[list[float]]:
 def like(*values: "Any") -> None:
     def teach(instrument: "Instrument") -> str:
         gestures, mapper = instrument.gestures, instrument.mapper
-        gestures.like(as_list(values) if values else None)
+        gestures.like(_fractions(values) if values else None)
         said = f"like {mapper.like_count} of {mapper.capacity} is at {as_point(mapper.position)}"
         if gestures.displaced is not None:
             said += f"; the oldest, at {as_point(gestures.displaced)}, gave way"
@@ -84,6 +90,17 @@ def _knob(name: str, value: float | None) -> float | None:
     if value is None:
         return getattr(session.instrument().mapper, name)
     return do(lambda instrument: setattr(instrument.mapper, name, value))
+
+
+def _fractions(given: "Sequence[Any]") -> list[float]:
+    """The mapper would clamp these, and so take MIDI's 64 for full scale."""
+    try:
+        values = list(as_list(given))
+        if values and 0 <= min(values) and max(values) <= 1:
+            return values
+    except TypeError:
+        pass
+    raise ValueError("Give numbers from 0 to 1")
 
 
 def _rounded(values: "Sequence[float]") -> list[float]:
