@@ -25,7 +25,7 @@ def sum_and_third(**options):
     return net
 
 
-@pytest.mark.parametrize("inputs", ["-1 -.5", "-1e0 -5E-1", "-1,0 -0,5", "-- -1 -0.5"])
+@pytest.mark.parametrize("inputs", ["-1 -.5", "-1e0 -5E-1", "-1,0 -0,5", "-1, -0.5", "-- -1 -0.5"])
 def test_outputs_are_one_line_of_seven_digits(predict, inputs):
     assert predict(sum_and_third(), *inputs.split()) == "-1.5 -0.3333333\n"
 

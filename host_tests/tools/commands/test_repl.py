@@ -7,6 +7,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 from memlnaut_tools.cli import main
+from memlnaut_tools.link.connection import connect
 from PIL import Image
 from pty_board import PtyBoard
 
@@ -73,8 +74,19 @@ def test_typing_at_real_micropython(micropython, tmp_path):
         assert piped(script, board.port).output.endswith("(43, 'é')\n")
 
 
+def test_a_script_starts_an_instrument_that_a_soft_reset_has_left_silent(board):
+    with connect(board.port, soft_reset=False) as link:
+        link.transport.enter_raw_repl(soft_reset=True)  # as mpremote does
+    assert "Pico 2: playing" in piped("status()", board.port).output
+
+
+def test_a_script_goes_on_after_a_soft_reset_of_its_own(board):
+    result = piped("import machine; machine.soft_reset(); status()", board.port)
+    assert result.exit_code == 0 and "Pico 2: playing" in result.output
+
+
 def test_a_script_stops_at_its_first_exception(tmp_path):
-    script = "\ufeffpanel.wait(1500)\r\npanel.screenshot()\r\n\r\nmove(1)\r\nprint('further')\r\n"
+    script = "\ufeffpanel.wait(1500)\r\npanel.screenshot()\r\n\r\nmove(64)\r\nprint('further')\r\n"
     result = piped(script)
     assert result.exit_code == 1 and "Line 4: ValueError" in result.output
     assert "further" not in result.output

@@ -1,5 +1,6 @@
 import re
 import signal
+import tempfile
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from command_line import invoke, on_board, refuse, succeed, teach
 from memlnaut_tools.formats.examples import EXAMPLES, read_examples
 from memlnaut_tools.formats.models import read_model
 from memlnaut_tools.link.connection import Link
+from memlnaut_tools.training import session
 from pty_board import PtyBoard
 
 PAD = (EXAMPLES / "pad.csv", "--inputs", 2)
@@ -168,7 +170,7 @@ def test_too_many_examples_are_refused_unsent_with_a_number_that_fits(micropytho
         fits = int(
             re.search(r"6000 examples are too many for the board: (\d+) would fit", said)[1]
         )
-        assert fits > 200
+        assert fits * 40 * 4 > 165_000  # half the heap, which a fragmented one cannot give
         succeed("train", write_csv(tmp_path / "less.csv", header, rows[:fits]), *options)
 
 
@@ -218,13 +220,46 @@ def test_a_cut_link_loses_neither_the_old_model_nor_the_likes(board, out, monkey
     assert on_board(board.port, "host.running(), len(likes())") == (True, 1)
 
 
+@pytest.mark.parametrize("mishap", ["cable", "second Ctrl-C"])
+def test_a_run_that_is_cut_short_resumes_from_its_checkpoint(board, out, monkeypatch, mishap):
+    def interrupt_twice():
+        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+
+    command = ["train", *PAD, "--hidden", 4, "--epochs", 70, "--port", board.port, "--out"]
+    whole = out.with_name("whole.nisps")
+    succeed(*command, whole)
+    monkeypatch.setattr(session, "CHECKPOINT_SECONDS", 0)
+    during_slice(monkeypatch, 3, board.unplug if mishap == "cable" else interrupt_twice)
+    result = invoke(*command, out)
+    assert result.exit_code == 1 and "Add --resume" in result.output
+    assert 0 < read_model(out).epoch < 70
+    board.plug_in()
+    succeed(*command, out, "--resume")
+    assert out.read_bytes() == whole.read_bytes()
+
+
+def test_a_model_whose_name_is_taken_meanwhile_is_kept_elsewhere(board, out, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(out.parent))
+    during_slice(monkeypatch, 1, lambda: out.write_text("mine"))
+    message = refuse("train", *PAD, "--epochs", 1, "--out", out, "--port", board.port)
+    (spare,) = out.parent.glob("model-*.nisps")
+    assert str(spare) in message and read_model(spare).epoch == 1
+    assert out.read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["model.bin", "model.JSON", "model.csv"])
+def test_a_name_that_promises_another_format_is_refused(tmp_path, name):
+    assert "end it in .nisps" in refuse("train", *PAD, "--out", tmp_path / name, "--port", "none")
+
+
 def test_a_stale_library_is_renewed_and_the_owners_files_are_left(board, out):
     for name in ("main.py", "board.py"):
         with (board.root / name).open("a") as file:
             file.write("# mine\n")
     (board.root / "lib/nisps/trainer.mpy").write_bytes(b"an older release")
     said = succeed("train", *PAD, "--epochs", 1, "--out", out, "--port", board.port)
-    assert "up to date: 1 files" in said
+    assert "up to date: 1 file." in said
     assert all(
         (board.root / name).read_text().endswith("# mine\n") for name in ("main.py", "board.py")
     )

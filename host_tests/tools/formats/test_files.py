@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats.files import SIZE_LIMIT, read_file, write_file
+from memlnaut_tools.formats.files import SIZE_LIMIT, check_target, read_file, write_file
 
 
 def test_a_file_over_the_limit_is_refused_unread(tmp_path, monkeypatch):
@@ -37,6 +37,19 @@ def test_only_force_replaces_a_file(tmp_path):
 def test_what_cannot_be_written_is_named(tmp_path, name, cause):
     with pytest.raises(CommandError, match=cause):
         write_file(tmp_path / name, b"", force=True)
+
+
+def test_a_link_that_leads_nowhere_is_refused_before_the_work(tmp_path):
+    (tmp_path / "model").symlink_to(tmp_path / "unplugged" / "model")
+    with pytest.raises(CommandError, match="cannot write"):
+        check_target(tmp_path / "model", force=True)
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    path = tmp_path / "model"
+    path.touch(0o600)
+    write_file(path, b"new", force=True)
+    assert path.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from memlnaut_tools.link.instrument import Instrument, instrument
 from memlnaut_tools.link.options import port_option
 from memlnaut_tools.link.patchbay import Address, MidiOut, OscIn, OscOut
 from memlnaut_tools.link.terminal import deferred_interrupt
+from memlnaut_tools.wording import counted
 
 LOOPBACK = "127.0.0.1"
 # Unchanged outputs are repeated this often, for the sake of a patch that was opened later.
@@ -67,8 +68,8 @@ def bridge(send: Address, listen: Address, midi: str | None, rate: int, port: st
         info = board.ask("info")
         osc_in = stack.enter_context(closing(OscIn(listen, info["inputs"], warn_once)))
         stop = stack.enter_context(deferred_interrupt())
-        click.echo(f"{info['inputs']} inputs from {listen} /wek/inputs")
-        click.echo(f"{info['outputs']} outputs to {send} /wek/outputs")
+        click.echo(f"{counted(info['inputs'], 'input')} from {listen} /wek/inputs")
+        click.echo(f"{counted(info['outputs'], 'output')} to {send} /wek/outputs")
         if midi_out:
             click.echo(f"CCs to the MIDI port {midi_out.name!r}")
         click.echo("Ctrl-C stops the bridge.")

@@ -16,6 +16,7 @@ from memlnaut_tools.formats.uf2 import check_image
 from memlnaut_tools.link.boards import board_data
 from memlnaut_tools.link.options import board_option
 from memlnaut_tools.link.ports import attached
+from memlnaut_tools.wording import counted
 
 RELEASE = "20260824-v1.29.0"
 
@@ -38,7 +39,7 @@ RELEASE = "20260824-v1.29.0"
 )
 @click.option(
     "--wait",
-    type=click.FloatRange(0),
+    type=click.IntRange(0),
     default=30,
     show_default=True,
     metavar="SECONDS",
@@ -52,7 +53,7 @@ def flash(
     drive: Path | None,
     port: str | None,
     mirror: str,
-    wait: float,
+    wait: int,
 ) -> None:
     """Install MicroPython and the firmware on a board plugged in with BOOTSEL held."""
     if port and port.startswith("virtual"):
@@ -68,7 +69,7 @@ def flash(
         image = read_file(uf2)
         check_image(str(uf2), image, target.chip)
     else:
-        image = _download(mirror, wanted.BUILD, target.chip)
+        image = _download(mirror, board, wanted.BUILD, target.chip)
 
     others = set(attached())
     click.echo(f"Copying MicroPython to {target.path}")
@@ -77,13 +78,14 @@ def flash(
     device = _await_port(port, others, wait)
     if device is None:
         raise CommandError(
-            f"{port or 'a new serial port'} did not appear within {wait:g} seconds of the copy. "
-            f"Plug the board in again without BOOTSEL, then run `memlnaut deploy --board {board}`"
+            f"{port or 'a new serial port'} did not appear within {counted(wait, 'second')} of "
+            "the copy. Plug the board in again without BOOTSEL, then run "
+            f"`memlnaut deploy --board {board}`"
         )
     context.invoke(deploy, board=board, port=device)
 
 
-def _download(mirror: str, build: str, chip: str) -> bytes:
+def _download(mirror: str, board: str, build: str, chip: str) -> bytes:
     url = f"{mirror.rstrip('/')}/{build}-{RELEASE}.uf2"
     click.echo(f"Downloading {url}")
     try:
@@ -93,7 +95,8 @@ def _download(mirror: str, build: str, chip: str) -> bytes:
     except (OSError, HTTPException, ValueError, CommandError) as error:
         raise CommandError(
             f"the download failed ({getattr(error, 'reason', error)}). Get MicroPython 1.28 or "
-            f"later from https://micropython.org/download/{build}/ and give it with --uf2 FILE"
+            f"later from https://micropython.org/download/{build}/ and run "
+            f"`memlnaut flash --board {board} --uf2 FILE`"
         ) from error
     return image
 

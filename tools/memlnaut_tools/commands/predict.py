@@ -12,6 +12,7 @@ from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.models import read_model
 from memlnaut_tools.formats.numbers import FLOAT32_MAX, Notation
 from memlnaut_tools.shim import library
+from memlnaut_tools.wording import counted
 
 
 # Without this setting, click takes -0.5 for an option.
@@ -49,6 +50,7 @@ def predict(model: Path, inputs: tuple[str, ...]) -> None:
 
 
 def _numbers(texts: tuple[str, ...]) -> list[float]:
+    texts = tuple(text.removesuffix(",") for text in texts)  # as in 0.2, 0.8
     notation, values = Notation(texts, " "), []
     for position, text in enumerate(texts, 1):
         try:
@@ -72,7 +74,7 @@ def _check_count(model: Path, values: list[float], count: int, metadata: dict[st
     if len(values) != count:
         names = metadata.get("inputs")
         listed = f" ({', '.join(map(repr, names))})" if isinstance(names, list) else ""
-        raise CommandError(f"{model} takes {count} inputs{listed}, not {len(values)}")
+        raise CommandError(f"{model} takes {counted(count, 'input')}{listed}, not {len(values)}")
 
 
 def _line(values: Iterable[float]) -> str:

@@ -7,9 +7,10 @@ import click
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.files import check_target, write_file
 from memlnaut_tools.formats.likes import likes_csv
-from memlnaut_tools.link.checkpoints import unpack
+from memlnaut_tools.formats.models import from_nisps_bytes
 from memlnaut_tools.link.instrument import column_names, instrument
 from memlnaut_tools.link.options import force_option, port_option
+from memlnaut_tools.wording import counted
 
 
 @click.command()
@@ -40,11 +41,11 @@ def pull(file: Path | None, slot: str | None, port: str | None, force: bool) -> 
         data = board.live_mapping() if slot is None else board.slot(slot)
     source = "the mapping that is playing" if slot is None else f"slot {slot!r}"
     if suffix == ".csv":
-        mapper = unpack(data)
+        mapper = from_nisps_bytes(data)
         if mapper.KIND != "mapper" or not mapper.like_count:
             raise CommandError(f"There are no likes in {source}.")
         positions, outputs = zip(*mapper.likes(), strict=True)
         data = likes_csv(positions, outputs, *column_names(mapper))
-        source = f"{mapper.like_count} likes from {source}"
+        source = f"{counted(mapper.like_count, 'like')} from {source}"
     write_file(file, data, force)
     click.echo(f"Wrote {source} to {file}.")

@@ -6,11 +6,11 @@ import click
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.likes import read_likes
-from memlnaut_tools.formats.models import nisps_bytes, read_model
-from memlnaut_tools.link.checkpoints import unpack
+from memlnaut_tools.formats.models import from_nisps_bytes, nisps_bytes, read_model
 from memlnaut_tools.link.instrument import Instrument, column_names, instrument
 from memlnaut_tools.link.options import force_option, port_option
 from memlnaut_tools.training.scaling import for_playing
+from memlnaut_tools.wording import counted
 
 LIKES_SUFFIXES = (".csv", ".tsv", ".txt")
 
@@ -33,10 +33,8 @@ def push(file: Path, slot: str | None, port: str | None, force: bool) -> None:
         info = board.play(model or _with_likes(board, file), slot, force)
     if info["rescued"]:
         click.echo(f"The unsaved mapping that was playing is now slot {info['rescued']!r}.")
-    click.echo(
-        f"Playing slot {slot!r}: {info['inputs']} inputs, {info['outputs']} outputs, "
-        f"{info['likes']} likes."
-    )
+    sizes = ", ".join(counted(info[noun + "s"], noun) for noun in ("input", "output", "like"))
+    click.echo(f"Playing slot {slot!r}: {sizes}.")
 
 
 def _playable(file: Path) -> bytes:
@@ -55,7 +53,7 @@ def _playable(file: Path) -> bytes:
 
 def _with_likes(board: Instrument, file: Path) -> bytes:
     """The mapping that is playing, with the file's likes in place of its own."""
-    mapper = unpack(board.live_mapping())
+    mapper = from_nisps_bytes(board.live_mapping())
     input_names, output_names = column_names(mapper)
     likes = read_likes(file, mapper.inputs, mapper.outputs, input_names + output_names)
     if len(likes) > mapper.capacity:

@@ -11,6 +11,7 @@ from mpremote.transport import TransportError
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.link.connection import BoardError, connect, link_errors
+from memlnaut_tools.link.instrument import wake
 from memlnaut_tools.link.options import port_option
 from memlnaut_tools.link.ports import find_port, open_transport
 
@@ -38,6 +39,8 @@ def _converse(port: str) -> None:
     is_virtual = hasattr(transport, "board")
     if is_virtual:
         click.echo("Type panel to see how to move the controls.")
+    else:
+        click.echo("If it is not playing, as after mpremote, Ctrl-D starts the instrument.")
     console = Console()
     console.enter()
     with link_errors(port):
@@ -68,6 +71,7 @@ def _run_script(port: str, script: bytes) -> None:
     except ValueError as error:
         raise CommandError(f"The script is not text: {error}.") from None
     with connect(port, soft_reset=False) as link:
+        wake(link)
         for statement in statements:
             source = ast.unparse(statement)
             click.echo(">>> " + source.replace("\n", "\n... "))
@@ -78,3 +82,5 @@ def _run_script(port: str, script: bytes) -> None:
             except BoardError as error:
                 where = f"Line {statement.lineno}"
                 raise CommandError(f"{where}: {error.kind}: {error.detail}") from None
+            if link.was_reset():  # as by a load() that needs the room
+                wake(link)

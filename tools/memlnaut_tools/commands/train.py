@@ -1,6 +1,7 @@
 """memlnaut train"""
 
 import math
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +11,20 @@ from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.examples import read_examples
 from memlnaut_tools.formats.files import check_target, write_file
 from memlnaut_tools.formats.models import nisps_bytes
-from memlnaut_tools.link.connection import connect
+from memlnaut_tools.link.connection import BoardError, LinkLost, connect
 from memlnaut_tools.link.install import install_library
 from memlnaut_tools.link.options import backend_option, force_option, port_option
 from memlnaut_tools.link.terminal import deferred_interrupt
 from memlnaut_tools.training import session
 from memlnaut_tools.training.recipe import RATES, new_job, resumed_job
 from memlnaut_tools.training.report import describe, report, weights_digest
+from memlnaut_tools.wording import counted
 
 FILE = click.Path(path_type=Path)
 ACTIVATIONS = "leaky_relu relu sigmoid tanh hard_sigmoid hard_swish hard_tanh linear".split()
 LARGEST_COUNT = 0x3FFFFFFF  # a small int on the board
 INTERRUPTED = 130
+OTHER_FORMATS = (".bin", ".json", ".csv", ".tsv", ".txt")
 
 
 def _sizes(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, ...] | None:
@@ -130,26 +133,52 @@ def train(
     force = force or _same_file(checkpoint, out)
     if _same_file(data, out) or _same_file(targets, out):
         raise CommandError(f"--out {out} is the file of examples: give the model its own name.")
+    if out.suffix.lower() in OTHER_FORMATS:
+        raise CommandError(
+            f"--out {out} would be a .nisps file under a wrong name: end it in .nisps. "
+            "`memlnaut convert` makes a .bin or .json from that."
+        )
     check_target(out, force)
     examples = read_examples(data, targets, inputs=inputs, outputs=outputs, label=label)
     given = {name: value for name, value in settings.items() if value is not None}
     job = resumed_job(examples, given, checkpoint) if checkpoint else new_job(examples, given)
 
     with connect(port, soft_reset=True) as link:
+        session.pack_heap(link)
         changes = install_library(link, backend)
         for note in changes.notes():
             click.echo(note)
         if changes.copy:
-            click.echo(f"Brought the board's code up to date: {len(changes.copy)} files.")
+            click.echo(
+                f"Brought the board's code up to date: {counted(len(changes.copy), 'file')}."
+            )
         kernels = session.send(link, job, backend)
         with deferred_interrupt() as stop:
             click.echo(describe(job, link.port, kernels))
-            outcome = session.train(link, job, stop)
-            write_file(out, nisps_bytes(outcome.model), force)
+            run = session.Run(link, job)
+            try:
+                outcome = run.complete(stop)
+            except (LinkLost, BoardError, KeyboardInterrupt):
+                if run.fetched is not None:
+                    _keep(run.fetched, out, force)
+                    click.echo(f"Wrote {out} from the last checkpoint. Add --resume to go on.")
+                raise
+            _keep(outcome.model, out, force)
         report(job, outcome)
         click.echo(f"Wrote {out} (weights {weights_digest(outcome.model)}).")
     if outcome.ending == "interrupted":
         raise click.exceptions.Exit(INTERRUPTED)
+
+
+def _keep(model: Any, out: Path, force: bool) -> None:
+    """`out` was checked before training, but a disk can fill or a name be taken meanwhile."""
+    data = nisps_bytes(model)
+    try:
+        write_file(out, data, force)
+    except CommandError as error:
+        with tempfile.NamedTemporaryFile(prefix="model-", suffix=".nisps", delete=False) as spare:
+            spare.write(data)
+        raise CommandError(f"{error.message}. The model is in {spare.name} instead.") from None
 
 
 def _same_file(one: Path | None, other: Path) -> bool:

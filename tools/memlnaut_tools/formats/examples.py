@@ -16,6 +16,7 @@ from memlnaut_tools.formats.files import as_text, read_file
 from memlnaut_tools.formats.numbers import is_number
 from memlnaut_tools.formats.table import Table, fold, parse_table
 from memlnaut_tools.paths import LIB
+from memlnaut_tools.wording import counted
 
 EXAMPLES = LIB.parent / "examples"
 
@@ -122,10 +123,10 @@ def _take(table: Table, free: list[int], role: str, option: str | None) -> list[
         raise CommandError(f"--{role} takes a count from 1 or column names, not {option!r}")
     count = len(free) if option is None else int(option)
     if not 0 < count <= len(free):
-        wanted = f"{count} {role}" if count else f"the {role}"
+        wanted = counted(count, role[:-1]) if count else f"the {role}"
         raise CommandError(
-            f"{table.path} has {len(table.names)} columns, and {len(free)} of numbers left for "
-            f"{wanted}. Choose them with --inputs and --outputs, or classes with --label"
+            f"{table.path} has {counted(len(table.names), 'column')}, and {len(free)} of numbers "
+            f"left for {wanted}. Choose them with --inputs and --outputs, or classes with --label"
         )
     return [free.pop(0) for _ in range(count)]
 
@@ -166,7 +167,8 @@ def _from_flucoma(
     ):
         if option is not None and option.strip() != str(values.shape[1]):
             raise CommandError(
-                f"{file} has {values.shape[1]} {role}, not {option}: leave out --{role}"
+                f"{file} has {counted(values.shape[1], role[:-1])}, not {option}: "
+                f"leave out --{role}"
             )
     return Examples(
         left, right, numbered("x", left.shape[1]), numbered("y", right.shape[1]), labels

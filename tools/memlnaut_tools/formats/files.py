@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import shutil
+import tempfile
 from pathlib import Path
 
 from memlnaut_tools.errors import CommandError
@@ -45,8 +47,11 @@ def check_target(path: Path, force: bool) -> None:
         raise CommandError(f"cannot write {path}: {error.strerror}") from error
     if os.path.lexists(path) and not force:
         raise CommandError(f"{path} exists: choose another name, or replace it with --force")
-    if not os.access(path.parent, os.W_OK):
-        raise CommandError(f"cannot write {path}: no permission to write in {path.parent}")
+    try:
+        # Permissions do not tell of a read-only disk, or of a link that leads nowhere.
+        tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
+    except OSError as error:
+        raise CommandError(f"cannot write {path}: {error.strerror}") from error
 
 
 def write_file(path: Path, data: bytes, force: bool) -> None:
@@ -57,6 +62,8 @@ def write_file(path: Path, data: bytes, force: bool) -> None:
     try:
         try:
             draft.write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.examples import Examples, numbered, take_columns
 from memlnaut_tools.formats.files import as_text, read_file
 from memlnaut_tools.formats.table import fold, parse_table
+from memlnaut_tools.wording import counted
 
 
 def likes_csv(
@@ -46,8 +47,8 @@ def read_likes(path: Path, inputs: int, outputs: int, names: Sequence[str] = ())
             break
     if len(columns) != inputs + outputs:
         raise CommandError(
-            f"{path} has {len(columns)} columns, but a like here has {inputs + outputs}: "
-            f"{inputs} inputs, then {outputs} outputs"
+            f"{path} has {counted(len(columns), 'column')}, but a like here has "
+            f"{inputs + outputs}: {counted(inputs, 'input')}, then {counted(outputs, 'output')}"
         )
     likes = take_columns(table, columns[:inputs], columns[inputs:])
     values = np.hstack([likes.inputs, likes.outputs])

@@ -46,6 +46,17 @@ def nisps_bytes(thing: Any) -> bytes:
         return path.read_bytes()
 
 
+def from_nisps_bytes(data: bytes) -> Any:
+    """A model that has come from a board."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.nisps")
+        path.write_bytes(data)
+        try:
+            return library().load(str(path))
+        except ValueError as error:
+            raise CommandError(str(error).replace(str(path), "the board's file")) from None
+
+
 def to_mlp(network: Network) -> Any:
     net = library().MLP(network.shape, network.activations)
     weights = [layer.weights.ravel() for layer in network.layers]

@@ -15,6 +15,7 @@ import numpy as np
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.numbers import Notation, is_number, usual_point
+from memlnaut_tools.wording import counted
 
 # Commas come after tabs and semicolons because they may be decimal marks.
 _SEPARATORS = "\t;,| "
@@ -249,7 +250,9 @@ def _check_width(table: Table) -> None:
         if len(row.cells) > width:
             others = "the header has" if any(table.names.values()) else "other lines have"
             advice = ". Decimal commas need semicolons between cells" * (table.separator == ",")
-            problem = f"this line has {len(row.cells)} cells, but {others} {width}{advice}"
+            problem = (
+                f"this line has {counted(len(row.cells), 'cell')}, but {others} {width}{advice}"
+            )
             raise table.error(row, width, problem)
 
 

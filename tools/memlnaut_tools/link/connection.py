@@ -172,6 +172,12 @@ class Link:
             raise CommandError(f"{path} was damaged on its way from the board. Try again.")
         return data
 
+    def take(self, path: str) -> bytes:
+        """Reads a file, and removes it."""
+        data = self.read(path)
+        self.call("files.remove", path)
+        return data
+
     def write(self, path: str, data: bytes) -> None:
         """Afterwards `path` is either as it was or verified to hold `data`."""
         try:
@@ -201,6 +207,13 @@ class Link:
             # The next command's Ctrl-C must not land in the middle of start-up.
             printed = transport.read_until(1, _PROMPT, BOOT_SECONDS, None, BOOT_SECONDS)
         return printed.decode(errors="replace").replace("\r\n", "\n")
+
+    def was_reset(self) -> bool:
+        """Whether code that was run has soft-reset the board, since the last `call`."""
+        if self.evaluate("'_link' in globals()"):
+            return False
+        self._helpers.clear()
+        return True
 
     def leave(self) -> None:
         if self.needs_restart:

@@ -6,6 +6,7 @@ from typing import Any
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.examples import numbered
+from memlnaut_tools.link.bundle import MAIN
 from memlnaut_tools.link.connection import BoardError, Link, connect
 
 MODEL_IN_TRANSIT = "/memlnaut-model.part"
@@ -22,9 +23,7 @@ class Instrument:
 
     def live_mapping(self) -> bytes:
         self.ask("export", MODEL_IN_TRANSIT)
-        data = self.link.read(MODEL_IN_TRANSIT)
-        self.link.call("files.remove", MODEL_IN_TRANSIT)
-        return data
+        return self.link.take(MODEL_IN_TRANSIT)
 
     def slot(self, name: str) -> bytes:
         names = self.ask("slots")
@@ -35,7 +34,11 @@ class Instrument:
 
     def check_slot(self, name: str, force: bool) -> None:
         """Refuses a bad or taken name before anything is sent."""
-        if self.link.call("files.exists", self.ask("slot_path", name)) and not force:
+        try:
+            path = self.ask("slot_path", name)
+        except BoardError as error:
+            raise CommandError(f"{error.message}. Choose another with --slot.") from None
+        if self.link.call("files.exists", path) and not force:
             raise CommandError(
                 f"The board has a slot {name!r} already: choose another with --slot, "
                 "or replace it with --force."
@@ -67,21 +70,26 @@ def column_names(mapper: Any) -> tuple[list[str], list[str]]:
     return names("inputs", "x", mapper.inputs), names("outputs", "y", mapper.outputs)
 
 
+def wake(link: Link) -> None:
+    """Starts an instrument whose main.py was skipped, as it is after mpremote's soft reset."""
+    if link.call("instrument.started") or not link.call("files.exists", MAIN):
+        return
+    if b"memlnaut" in link.read(MAIN):
+        link.has_instrument = True
+        link.restart()
+
+
 @contextmanager
 def instrument(port: str | None) -> Iterator[Instrument]:
     """Connects with no soft reset, so that playing goes on and undo is kept."""
     with connect(port, soft_reset=False) as link:
+        wake(link)
         if not link.call("instrument.started"):
-            # Another tool's soft reset may have skipped main.py.
-            link.needs_restart = True
-            link.has_instrument = link.call("files.exists", "/lib/memlnaut")
-            if link.has_instrument:
-                link.restart()
-            if not link.call("instrument.started"):
-                link.needs_restart, link.has_instrument = True, False
-                raise CommandError(
-                    f"The instrument is not running on {link.port}. "
-                    "Install it with `memlnaut deploy --board NAME`."
-                )
+            # Whatever program the link has interrupted gets to run again.
+            link.needs_restart, link.has_instrument = True, False
+            raise CommandError(
+                f"The instrument is not running on {link.port}. "
+                "Install it with `memlnaut deploy --board NAME`."
+            )
         link.call("instrument.ask", "resume")
         yield Instrument(link)

@@ -12,6 +12,7 @@ from pythonosc.osc_server import BlockingOSCUDPServer
 from pythonosc.udp_client import SimpleUDPClient
 
 from memlnaut_tools.errors import CommandError
+from memlnaut_tools.wording import counted
 
 FULL_LEVEL = 65535
 GESTURES = ("like", "dislike", "randomise", "undo")
@@ -65,7 +66,8 @@ class OscIn:
     def _on_inputs(self, _: str, *values: Any) -> None:
         if len(values) != self.inputs:
             self._warn(
-                f"Ignoring /wek/inputs with {len(values)} values: the mapping takes {self.inputs}."
+                f"Ignoring /wek/inputs with {counted(len(values), 'value')}: "
+                f"the mapping takes {self.inputs}."
             )
         elif not all(isinstance(value, int | float) and math.isfinite(value) for value in values):
             self._warn("Ignoring /wek/inputs with values that are not finite numbers.")

@@ -15,6 +15,7 @@ from memlnaut_tools.formats.examples import Examples
 from memlnaut_tools.formats.models import read_model
 from memlnaut_tools.shim import library
 from memlnaut_tools.training.scaling import column_scaling, stretched_columns
+from memlnaut_tools.wording import counted
 
 RATES = {"sgd": 0.1, "rmsprop": 0.005, "adam": 0.01}
 MOMENTS = {"sgd": 0, "rmsprop": 1, "adam": 2}
@@ -179,8 +180,8 @@ def resumed_job(examples: Examples, given: dict[str, Any], path: Path) -> Job:
             )
     if given.get("epochs", math.inf) <= epochs_run:
         raise CommandError(
-            f"{path} has had {epochs_run} epochs already. --epochs counts from the start of "
-            "training, so give a larger number."
+            f"{path} has had {counted(epochs_run, 'epoch')} already. --epochs counts from the "
+            "start of training, so give a larger number."
         )
     if epochs_run >= recipe.epochs:
         more = _default_epochs(len(examples), recipe.batch_size, recipe.validation)

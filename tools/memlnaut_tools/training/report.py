@@ -16,15 +16,16 @@ from rich.text import Text
 
 from memlnaut_tools.training.recipe import Job
 from memlnaut_tools.training.session import Epoch, Outcome
+from memlnaut_tools.wording import counted
 
 PLOT_HEIGHT = 14
 PLOT_POINTS = 300
 SMALLEST_LOSS = 1e-12
 ENDINGS = {
-    "epochs": "Ran {last} epochs.",
-    "fitted": "Stopped after {last} epochs, as the loss is under --min-error.",
-    "patience": "Stopped after {last} epochs, as the loss is no longer falling.",
-    "interrupted": "Stopped by Ctrl-C after {last} epochs; --resume goes on.",
+    "epochs": "Ran {epochs}.",
+    "fitted": "Stopped after {epochs}, as the loss is under --min-error.",
+    "patience": "Stopped after {epochs}, as the loss is no longer falling.",
+    "interrupted": "Stopped by Ctrl-C after {epochs}; --resume goes on.",
 }
 
 
@@ -33,7 +34,7 @@ def describe(job: Job, port: str, kernels: str) -> str:
     held_out = f" ({counts[1]} more held out)" if len(counts) > 1 else ""
     return (
         f"Inputs: {', '.join(map(_name, job.examples.input_names))}.\n"
-        f"Training {'-'.join(map(str, job.shape))} on {counts[0]} examples{held_out} "
+        f"Training {'-'.join(map(str, job.shape))} on {counted(counts[0], 'example')}{held_out} "
         f"with {recipe.optimizer} at {recipe.rate:g}, on {port} ({kernels} kernels)."
     )
 
@@ -41,10 +42,12 @@ def describe(job: Job, port: str, kernels: str) -> str:
 def report(job: Job, outcome: Outcome) -> None:
     if len(outcome.epochs) > 1:
         click.echo(_printable(_plot(outcome.epochs, bool(job.recipe.validation))))
-    ending = ENDINGS[outcome.ending].format(last=outcome.last_epoch)
+    ending = ENDINGS[outcome.ending].format(epochs=counted(outcome.last_epoch, "epoch"))
     click.echo(f"{ending} Kept the best, epoch {outcome.best_epoch}.")
     if outcome.skipped:
-        click.echo(f"{outcome.skipped} steps overflowed and were skipped: try a lower --rate.")
+        click.echo(
+            f"Skipped {counted(outcome.skipped, 'step')} that overflowed: try a lower --rate."
+        )
     parts = dict(zip(("training", "held-out"), job.split(), strict=False))
     (_classes if job.examples.labels else _errors)(job, outcome.model, parts)
 

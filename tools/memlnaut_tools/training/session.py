@@ -2,15 +2,15 @@
 
 import base64
 import threading
+import time
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats.models import nisps_bytes
-from memlnaut_tools.link.checkpoints import unpack
-from memlnaut_tools.link.connection import Link
+from memlnaut_tools.formats.models import from_nisps_bytes, nisps_bytes
+from memlnaut_tools.link.connection import BoardError, Link
 from memlnaut_tools.link.instrument import MODEL_IN_TRANSIT
 from memlnaut_tools.link.terminal import progress_bar
 from memlnaut_tools.training.recipe import Job
@@ -18,8 +18,11 @@ from memlnaut_tools.training.recipe import Job
 # Heap for taking in commands, and for saving the model.
 WORKING_BYTES = 24_000
 CHUNK_BYTES = 2048
+PACKING_BYTES = 2048
 # One step of a big network, or one pass over many examples, cannot be cut short.
 SLICE_TIMEOUT = 600.0
+# A pulled cable costs the training since the last checkpoint.
+CHECKPOINT_SECONDS = 30.0
 
 
 class Epoch(NamedTuple):
@@ -35,7 +38,15 @@ class Outcome:
     best_epoch: int
     last_epoch: int
     skipped: int
-    ending: str  # "epochs", "fitted", "patience", "diverged" or "interrupted"
+    ending: str  # "epochs", "fitted", "patience" or "interrupted"
+
+
+def pack_heap(link: Link) -> None:
+    """Call first after the reset, so that the examples will find their room in one piece.
+
+    Loading code leaves lasting objects among much garbage. Collecting often keeps them together.
+    """
+    link.run(f"__import__('gc').threshold({PACKING_BYTES})")
 
 
 def send(link: Link, job: Job, backend: str | None) -> str:
@@ -69,33 +80,62 @@ def send(link: Link, job: Job, backend: str | None) -> str:
     return kernels
 
 
-def train(link: Link, job: Job, stop: threading.Event) -> Outcome:
-    """Runs until it ends or `stop` is set, and fetches the model as it was at its best."""
-    recipe = job.recipe
-    first = getattr(job.resumed, "trainer", job.resumed).epoch if job.resumed else 0
-    link.call(
-        "training.begin", recipe.epochs, recipe.patience, recipe.min_error, timeout=SLICE_TIMEOUT
-    )
-    epochs: list[Epoch] = []
-    ending = None
-    with progress_bar("Training", recipe.epochs - first) as bar:
-        while not ending:
-            finished, ending = link.call("training.advance", timeout=SLICE_TIMEOUT)
-            epochs += map(Epoch._make, finished)
-            if finished:
-                bar.advance(
-                    len(finished), f"epoch {epochs[-1].number}, loss {epochs[-1].loss:.3g}"
-                )
-            if stop.is_set():
-                ending = ending or "interrupted"
-    best_epoch, skipped = link.call("training.finish", MODEL_IN_TRANSIT)
-    if ending == "diverged":
-        link.call("files.remove", MODEL_IN_TRANSIT)
-        raise CommandError(f"Training overflowed at --rate {recipe.rate:g}: use a lower one.")
-    if not best_epoch:
-        raise CommandError("Stopped before the end of the first epoch, so there is no model.")
-    model = unpack(link.read(MODEL_IN_TRANSIT))
-    link.call("files.remove", MODEL_IN_TRANSIT)
-    last_epoch = epochs[-1].number if epochs else first
-    model.net.metadata = job.metadata(last_epoch)
-    return Outcome(model, epochs, best_epoch, last_epoch, skipped, ending)
+class Run:
+    """A job that has been sent. `fetched` is the best model as of the last checkpoint, if any."""
+
+    def __init__(self, link: Link, job: Job) -> None:
+        self.fetched: Any = None
+        self._link, self._job = link, job
+        self._epochs: list[Epoch] = []
+        self._last_epoch = _trainer(job.resumed).epoch if job.resumed else 0
+
+    def complete(self, stop: threading.Event) -> Outcome:
+        """Runs until it ends or `stop` is set, and fetches the model as it was at its best."""
+        return self._finish(self._follow(stop))
+
+    def _follow(self, stop: threading.Event) -> str:
+        """Has the board train, a slice at a time. Returns why it ended."""
+        link, recipe = self._link, self._job.recipe
+        limits = recipe.epochs, recipe.patience, recipe.min_error
+        link.call("training.begin", *limits, timeout=SLICE_TIMEOUT)
+        fetched_at = time.monotonic()
+        with progress_bar("Training", recipe.epochs - self._last_epoch) as bar:
+            while True:
+                finished, ending = link.call("training.advance", timeout=SLICE_TIMEOUT)
+                if finished:
+                    self._epochs += map(Epoch._make, finished)
+                    self._last_epoch, _, loss = self._epochs[-1]
+                    bar.advance(len(finished), f"epoch {self._last_epoch}, loss {loss:.3g}")
+                if ending or stop.is_set():
+                    return ending or "interrupted"
+                if finished and time.monotonic() - fetched_at >= CHECKPOINT_SECONDS:
+                    self._checkpoint()
+                    fetched_at = time.monotonic()
+
+    def _finish(self, ending: str) -> Outcome:
+        if ending == "diverged":
+            rate = self._job.recipe.rate
+            raise CommandError(f"Training overflowed at --rate {rate:g}: use a lower one.")
+        best_epoch, skipped = self._link.call("training.finish", MODEL_IN_TRANSIT)
+        if not best_epoch:
+            raise CommandError("Stopped before the end of the first epoch, so there is no model.")
+        return Outcome(self._fetch(), self._epochs, best_epoch, self._last_epoch, skipped, ending)
+
+    def _checkpoint(self) -> None:
+        try:
+            self._link.call("training.checkpoint", MODEL_IN_TRANSIT)
+            model = self._fetch()
+        except BoardError:
+            return  # Too little flash or heap for a spare copy is no reason to stop.
+        _trainer(model).restore_best()
+        _trainer(model).drop_best()
+        self.fetched = model
+
+    def _fetch(self) -> Any:
+        model = from_nisps_bytes(self._link.take(MODEL_IN_TRANSIT))
+        model.net.metadata = self._job.metadata(self._last_epoch)
+        return model
+
+
+def _trainer(model: Any) -> Any:
+    return getattr(model, "trainer", model)

@@ -100,6 +100,7 @@ def reserve(counts: "list[int]") -> None:
     shape = _model.net.shape
     for count in counts:
         _sets.append(nisps.Dataset(shape[0], shape[-1], count))
+    gc.threshold(-1)  # The examples have their room, so the heap needs no more packing.
 
 
 def add(which: int, encoded: bytes) -> None:
@@ -118,6 +119,11 @@ def begin(epochs: int, patience: int, min_error: float) -> None:
 
 def advance() -> object:
     return _run.advance()
+
+
+def checkpoint(path: str) -> None:
+    # Saves the run as it stands, with its best epoch inside.
+    nisps.save(path, _model)
 
 
 def finish(path: str) -> "tuple[int, int]":

@@ -1,0 +1,5 @@
+"""Help with the messages that commands print."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
