@@ -1,4 +1,4 @@
-"""What the `memlnaut` command asks of a board. Nothing here prints, or interleaves with a tick."""
+"""For the `memlnaut` command and other programs. Nothing prints, or interleaves with a tick."""
 
 import gc
 

@@ -3,7 +3,7 @@
 import io
 from dataclasses import dataclass
 
-BYTECODE, NATIVE, VIPER, ASSEMBLY = range(4)
+VIPER, ASSEMBLY = 2, 3  # kinds of block, after bytecode and native
 _FUNCTION_TABLE, _ELLIPSIS, _STR, _BYTES, _TUPLE = 0, 4, 5, 6, 10
 
 
