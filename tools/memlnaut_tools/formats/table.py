@@ -86,7 +86,7 @@ class Table:
     def require(self, good: np.ndarray, columns: Sequence[int], problem: str) -> None:
         """Refuse the first cell of `columns` where `good` is false."""
         if not good.all():
-            index, position = np.argwhere(~good)[0]
+            index, position = np.argwhere(~good)[0].tolist()
             row, column = self.rows[index], columns[position]
             raise self.error(row, column, f"{row.cell(column)[:40]} {problem}")
 
