@@ -58,7 +58,8 @@ def from_nisps_bytes(data: bytes) -> Any:
 
 
 def to_mlp(network: Network) -> Any:
-    net = library().MLP(network.shape, network.activations)
+    scalings = network.input_scaling, network.output_scaling
+    net = library().MLP(network.shape, network.activations, 1, *scalings)
     weights = [layer.weights.ravel() for layer in network.layers]
     biases = [layer.biases for layer in network.layers]
     net.set_weights(np.concatenate(weights + biases).tolist())

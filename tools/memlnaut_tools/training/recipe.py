@@ -18,7 +18,6 @@ from memlnaut_tools.training.scaling import column_scaling, stretched_columns
 from memlnaut_tools.wording import counted
 
 RATES = {"sgd": 0.1, "rmsprop": 0.005, "adam": 0.01}
-MOMENTS = {"sgd": 0, "rmsprop": 1, "adam": 2}
 DEFAULT_STEPS = 6000
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 2000
 RECORD = "training"  # the key in a model's metadata
@@ -56,7 +55,8 @@ class Job:
         """About what the network and its trainer take on a board."""
         count = sum((fan_in + 1) * nodes for fan_in, nodes in pairwise(self.shape))
         work = 3 * self.recipe.batch_size * sum(self.shape)
-        return 4 * (count * (2 + MOMENTS[self.recipe.optimizer]) + work)
+        moments = library().optimizer(self.recipe.optimizer, 1).MOMENTS
+        return 4 * (count * (2 + moments) + work)
 
     def split(self) -> list[np.ndarray]:
         """The numbers of the rows to learn from, then of any that are held out."""

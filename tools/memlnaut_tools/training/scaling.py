@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from memlnaut_tools.formats.models import to_network
-from memlnaut_tools.shim import library
+from memlnaut_tools.formats.models import to_mlp, to_network
+from memlnaut_tools.formats.network import Layer, Network
 
 # A column within 0..1 that spans less than this is stretched for training, and put back to play.
 NARROW = 0.25
@@ -47,13 +47,10 @@ def for_playing(net: Any) -> Any:
     inputs, outputs = net.metadata.get("stretched", ([], []))
     if not inputs and not outputs:
         return net
-    layers = to_network(net).layers
-    weights = [layer.weights.astype(float) for layer in layers]
-    biases = [layer.biases.astype(float) for layer in layers]
-    scalings = [
-        scaling and [list(part) for part in scaling]
-        for scaling in (net.input_scaling, net.output_scaling)
-    ]
+    network = to_network(net)
+    weights = [layer.weights.astype(float) for layer in network.layers]
+    biases = [layer.biases.astype(float) for layer in network.layers]
+    scalings: list[Any] = [network.input_scaling, network.output_scaling]  # copies
 
     def take(side: int, column: int) -> tuple[float, float]:
         offsets, spans = scalings[side]
@@ -69,8 +66,6 @@ def for_playing(net: Any) -> Any:
         offset, span = take(1, column)
         weights[-1][column] *= span
         biases[-1][column] = biases[-1][column] * span + offset
-    playable = library().MLP(net.shape, net.activations, 1, *scalings)
-    playable.set_weights(np.concatenate([*map(np.ravel, weights), *biases]).tolist())
-    playable.metadata.update(net.metadata)
-    del playable.metadata["stretched"]
-    return playable
+    folded = list(map(Layer, weights, biases, net.activations))
+    metadata = {key: value for key, value in net.metadata.items() if key != "stretched"}
+    return to_mlp(Network(folded, metadata, *scalings))
