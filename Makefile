@@ -28,7 +28,7 @@ flash: $(READY)
 	$(BIN)/memlnaut flash --board $(BOARD)
 
 micropython: $(READY)
-	$(BIN)/python host_tests/unix_port.py
+	$(BIN)/python host_tests/support/unix_port.py
 
 clean:
 	rm -rf .venv .micropython build

@@ -6,7 +6,7 @@ import pytest
 from beds import Bed
 from memlnaut_tools.paths import BOARDS, FIRMWARE
 
-INSIDE = Path(__file__).parents[1] / "power_cuts_inside.py"
+INSIDE = Path(__file__).parents[1] / "device" / "power_cuts.py"
 ACTIONS = (
     "first_autosave",
     "autosave",

@@ -8,7 +8,7 @@ import pytest
 from unix_board import UnixBoard
 
 MINUTES = int(os.environ.get("SOAK_MINUTES", "1"))
-PLAYER = Path(__file__).parents[1] / "soak_inside.py"
+PLAYER = Path(__file__).parents[1] / "device" / "soak.py"
 WRAP_MS = 1 << 30
 # What is in use differs a little with the moment: slot names, the last gesture, a stale pointer.
 HEAP_SLACK = 2048

@@ -41,7 +41,9 @@ def files_under(folder):
 
 def test_package_json_lists_the_library():
     listed = json.loads((ROOT / "package.json").read_text())
-    assert listed == json.loads(mip_manifest.text()), "run: python host_tests/mip_manifest.py"
+    assert listed == json.loads(mip_manifest.text()), (
+        "run: python host_tests/support/mip_manifest.py"
+    )
 
 
 def test_mip_installs_the_library_alone_and_it_trains(micropython, tmp_path):

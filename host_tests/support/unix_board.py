@@ -10,7 +10,7 @@ from memlnaut_tools.link.boards import board_data
 from memlnaut_tools.paths import BOARDS, FIRMWARE, LIB
 from memlnaut_tools.virtual.synth import Synth
 
-INSIDE = Path(__file__).with_name("unix_board_inside.py")
+INSIDE = Path(__file__).parents[1] / "device" / "unix_board.py"
 FAKE = Path(virtual.__file__).parent
 REPLY_MARK = "\x1e"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-PREFIX = Path(__file__).resolve().parents[1] / ".micropython"
+PREFIX = Path(__file__).resolve().parents[2] / ".micropython"
 MISSING = "no MicroPython 1.28+ on the PATH, and micromamba, mamba or conda did not install one"
 VIPER = "@micropython.viper\ndef probe() -> int:\n    return 1\nprobe()"
 

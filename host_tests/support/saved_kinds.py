@@ -8,7 +8,7 @@ from pathlib import Path
 from beds import Bed
 
 KINDS = ("network", "optimizer", "trainer", "classifier", "mapper")
-KEPT = Path(__file__).parent / "nisps" / "saved"
+KEPT = Path(__file__).parents[1] / "nisps" / "saved"
 
 DEVICE_CODE = """
 POINTS = ((0.1, 0.9), (0.8, 0.3), (0.5, 0.5))

@@ -23,7 +23,7 @@ from memlnaut_tools.paths import LIB
 TOOLS = LIB.parent / "tools"
 RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n"
 FRIENDLY_BANNER = b'Type "help()" for more information.\r\n'
-START_UP = Path(__file__).with_name("pty_start_up.py")
+START_UP = Path(__file__).parents[1] / "device" / "pty_start_up.py"
 
 
 class PtyBoard:
