@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 STUBS := .venv/stubs
 
-.PHONY: demo test lint bench soak flash micropython clean
+.PHONY: demo test lint bench kernels soak flash micropython clean
 
 demo: $(READY)
 	$(BIN)/memlnaut demo
@@ -19,6 +19,9 @@ lint: $(READY) $(STUBS)
 
 bench: $(READY)
 	$(BIN)/memlnaut bench
+
+kernels: $(READY)
+	$(BIN)/python -m memlnaut_tools.kernels
 
 soak: $(READY) micropython
 	SOAK_MINUTES=60 $(BIN)/pytest -s host_tests/firmware/test_soak.py

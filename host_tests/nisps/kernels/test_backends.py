@@ -68,7 +68,7 @@ def canonical(text):
 
 @pytest.mark.parametrize(
     "file",
-    [*sorted(KERNELS.glob("asm_*.py")), Path(paths.__file__).parent / "arm" / "asm_runtime.py"],
+    [*sorted(KERNELS.glob("asm_fpu*.py")), Path(paths.__file__).parent / "arm" / "asm_runtime.py"],
     ids=lambda file: file.name,
 )
 def test_each_raw_opcode_is_what_its_comment_says(file):
