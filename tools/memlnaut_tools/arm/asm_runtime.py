@@ -3,7 +3,8 @@
 This file is compiled, never imported. It runs inside the emulator because a call out to Python
 for every argument would be a hundred times slower.
 
-An odd word is a small int. An even word is a buffer's address, a function record or a constant.
+An odd word is a small int. An even word is a constant, a function record, or a cell in RAM that
+stands for an object of the host's and holds its address if it is a buffer.
 Each routine is entered past the assembler's prologue and returns for itself. One that needs the
 host jumps to 0x10000000 with a reason in r3, which is one of those listed in machine.py.
 """
@@ -38,10 +39,17 @@ def from_object() -> int:
     lsr(r2, r0, 1)
     bcs(SMALL_INT)
     cmp(r1, 3)
-    bhi(DONE)
-    cmp(r0, 4)  # False is 0 and True is 4
+    bhi(POINTER)
+    cmp(r0, 2)  # False is 0 and True is 2
     bhi(WRONG_TYPE)
-    lsr(r0, r0, 2)
+    lsr(r0, r0, 1)
+    bx(lr)
+    label(POINTER)
+    lsr(r2, r0, 29)
+    beq(WRONG_TYPE)
+    ldr(r0, [r0, 0])
+    cmp(r0, 0)
+    beq(WRONG_TYPE)
     bx(lr)
     label(SMALL_INT)
     asr(r0, r0, 1)
@@ -74,7 +82,7 @@ def to_object() -> int:
     label(BOOL)
     cmp(r0, 0)
     beq(DONE)
-    mov(r0, 4)
+    mov(r0, 2)
     bx(lr)
     label(TOO_BIG)
     mov(r3, 1)
@@ -114,6 +122,9 @@ def load_global() -> int:
 @micropython.asm_thumb
 def call() -> int:
     # r0 function record (is assembly, module, entry, arity), r1 count, r2 arguments.
+    lsr(r3, r0, 28)
+    cmp(r3, 1)
+    bne(ASK_HOST)
     ldr(r3, [r0, 12])
     cmp(r3, r1)
     bne(WRONG_COUNT)
@@ -139,8 +150,17 @@ def call() -> int:
     bhi(CONVERTED)
     ldr(r3, [r0, 0])
     lsr(r0, r3, 1)
-    bcc(CONVERTED)
+    bcc(OBJECT)
     asr(r3, r3, 1)
+    b(CONVERTED)
+    label(OBJECT)
+    lsr(r0, r3, 29)
+    beq(CONSTANT)
+    ldr(r3, [r3, 0])
+    b(CONVERTED)
+    label(CONSTANT)
+    lsl(r3, r3, 30)  # None and False are 0, and True is 1
+    lsr(r3, r3, 31)
     label(CONVERTED)
     push({r3})
     sub(r5, 1)
@@ -153,6 +173,10 @@ def call() -> int:
     add(r0, r2, 1)
     pop({r4, r5, r6, pc})
 
+    label(ASK_HOST)
+    mov(r12, r2)
+    mov(r3, 6)
+    b(FAIL)
     label(WRONG_COUNT)
     mov(r3, 3)
     label(FAIL)
@@ -160,6 +184,41 @@ def call() -> int:
     lsl(r2, r2, 28)
     add(r2, 1)
     bx(r2)
+
+
+@micropython.asm_thumb
+def subscript() -> int:
+    # r0 object, r1 index, r2 the value to store, or 4 to load.
+    mov(r12, r2)
+    mov(r3, 7)
+    mov(r2, 1)
+    lsl(r2, r2, 28)
+    add(r2, 1)
+    bx(r2)
+
+
+@micropython.asm_thumb
+def is_true() -> int:
+    # r0 object.
+    cmp(r0, 8)  # None
+    beq(FALSE)
+    cmp(r0, 1)  # False, or the int 0
+    bls(FALSE)
+    lsr(r2, r0, 1)
+    bcs(TRUE)
+    lsr(r2, r0, 29)
+    beq(TRUE)
+    mov(r3, 8)
+    mov(r2, 1)
+    lsl(r2, r2, 28)
+    add(r2, 1)
+    bx(r2)
+    label(TRUE)
+    mov(r0, 1)
+    bx(lr)
+    label(FALSE)
+    mov(r0, 0)
+    bx(lr)
 
 
 @micropython.asm_thumb

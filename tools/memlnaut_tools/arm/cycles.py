@@ -5,6 +5,7 @@ import capstone
 CALL_FROM_PYTHON = {"rp2350": 2000, "rp2040": 5000}
 CALL_FROM_VIPER = 600
 DIVISION = 60
+SUBSCRIPT = 200  # with boxing the index and unboxing the item
 TAKEN_BRANCH = 1
 
 _decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_V8)

@@ -12,7 +12,7 @@ from ..compiler import compile_source
 from . import cycles, mpy
 from .cpu import CODE, RUNTIME_END, Cpu
 
-FALSE, TRUE, NONE = 0, 4, 8
+FALSE, TRUE, NONE = 0, 2, 8
 _BOXED = 12
 _NAME_SLOTS, _MOST_NAMES = RUNTIME_END, 0x4000
 _PROLOGUE = 2
@@ -21,6 +21,8 @@ _TABLE_ENTRIES = {
     "to_object": 4,
     "swap_globals": 5,
     "load_global": 7,
+    "subscript": 15,
+    "is_true": 16,
     "call": 27,
     "divide": 46,
     "modulo": 47,
@@ -106,6 +108,7 @@ class Linker:
         self._cpu.charges = {
             routines["call"]: cycles.CALL_FROM_VIPER,
             routines["divide"]: cycles.DIVISION,
+            routines["subscript"]: cycles.SUBSCRIPT,
         }
         return routines
 

@@ -1,6 +1,7 @@
-"""Calls emulated viper and assembly functions from CPython, copying their buffers in and out."""
+"""Calls emulated viper and assembly functions from CPython, and serves their requests."""
 
 import struct
+from array import array
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,17 +9,20 @@ from typing import Any
 
 from . import cycles
 from .cpu import RAM, Cpu, EmulationError
+from .heap import Heap
 from .linker import FALSE, NONE, TRUE, Linked, Linker
 
 _RESULT, _ARGUMENTS = 16, 24
-_STACK_TOP = 0x2000
-_GUARD = b"\xa5\xa5\xc5\x7f" * 8  # NaNs, so that reading them shows as well
+_CELLS = _STACK_TOP = 0x2000
+_HEAP = 0x3000
+_BUFFERS = array, bytearray, memoryview, bytes, str
 _CONSTANTS = {FALSE: False, TRUE: True, NONE: None}
 _SMALL_INTS = range(-(1 << 30), 1 << 30)
-_LOAD_GLOBAL = 0
+_LOAD_GLOBAL, _CALL, _SUBSCRIPT, _IS_TRUE = 0, 6, 7, 8
+_NO_VALUE = 4  # MP_OBJ_SENTINEL, which makes a subscript a load
 _REASONS = {
     1: "boxes {value:#x}, which is too big for a 32-bit board's small int",
-    2: "takes an object as an int",
+    2: "takes an object as an int or a pointer, which it is not",
     3: "calls a function with the wrong number of arguments",
     4: "divides by zero",
     5: "uses a heap object",
@@ -47,23 +51,45 @@ class Machine:
         self.after_call: Callable[[], object] | None = None
         """Where a board would be back in bytecode, and so open to timers and Ctrl-C."""
         self._samples: dict[tuple[Any, ...], list[int]] = {}
-        self._buffers: dict[int, tuple[int, memoryview]] = {}
-        self._free = _STACK_TOP
+        self._heap = Heap(cpu, _HEAP)
+        self._functions: dict[int, Function] = {}
+        self._running = False
+        # The host's objects that the running call has had, and the cell of each by its id.
+        self._objects: list[Any] = []
+        self._cells: dict[int, int] = {}
+        self._identities: list[object] = []
 
     def forbid_stray_access(self) -> None:
         """Checks each load and store against the buffers. Slow; call it before the first run."""
         self.cpu.check_access = self._check_access
 
     def call(self, function: Linked, arguments: tuple[Any, ...]) -> Any:
-        sample = self._sample(function, arguments) if self.meter == "cached" else None
-        counted = self.meter == "exact" or sample is not None and _is_due(sample[0])
-        self._buffers, self._free = {}, _STACK_TOP
-        words = [self._to_word(argument) for argument in arguments]
-        caller = self.linker.routines["call_from_host"] | 1
-        mailbox = RAM + _STACK_TOP, caller, function.record, len(words), 0, 0, *words
-        struct.pack_into(f"<{len(mailbox)}I", self.cpu.ram, 0, *mailbox)
-        result = self._run(function, counted)
-        self._copy_back(function)
+        if self._running:
+            raise EmulationError(f"{function.name} is called from a callback of machine code")
+        self._running = True
+        try:
+            result = self._metered(function, arguments)
+        except EmulationError as error:
+            raise EmulationError(f"{function.name} {error}") from None
+        finally:
+            self._running = False
+            self._objects, self._cells, self._identities = [], {}, []
+            self.cpu.spent.clear()
+        if self.after_call:
+            self.after_call()
+        return result
+
+    def _metered(self, function: Linked, arguments: tuple[Any, ...]) -> Any:
+        try:
+            words = [self._to_word(argument) for argument in arguments]
+            sample = self._sample(function, words) if self.meter == "cached" else None
+            counted = self.meter == "exact" or sample is not None and _is_due(sample[0])
+            caller = self.linker.routines["call_from_host"] | 1
+            mailbox = RAM + _STACK_TOP, caller, function.record, len(words), 0, 0, *words
+            struct.pack_into(f"<{len(mailbox)}I", self.cpu.ram, 0, *mailbox)
+            result = self._run(counted)
+        finally:
+            self._heap.take_back()
         if counted:
             spent = self._collect_cycles()
             self.cycles += spent
@@ -71,82 +97,107 @@ class Machine:
                 sample[1] = spent
         elif sample:
             self.cycles += sample[1]
-        if self.after_call:
-            self.after_call()
-        return result >> 1 if result & 1 else _CONSTANTS[result]
+        return self._from_word(result)
 
-    def _sample(self, function: Linked, arguments: tuple[Any, ...]) -> list[int]:
-        """[calls so far, cycles when last counted] for calls like this one."""
+    def _sample(self, function: Linked, words: list[int]) -> list[int]:
+        """[calls so far, cycles when last counted] for calls with these arguments."""
         if len(self._samples) > 50_000:
             self._samples.clear()
-        kind = function.record, *(a if isinstance(a, int) else id(a) for a in arguments)
-        sample = self._samples.setdefault(kind, [0, 0])
+        sample = self._samples.setdefault((function.record, *words, *self._identities), [0, 0])
         sample[0] += 1
         return sample
 
-    def _run(self, function: Linked, counted: bool) -> int:
+    def _run(self, counted: bool) -> int:
         cpu, start = self.cpu, self.linker.routines["launch"]
         while True:
             cpu.run(start, counted)
-            result, finished = struct.unpack_from("<iI", cpu.ram, _RESULT)
+            result, finished = struct.unpack_from("<II", cpu.ram, _RESULT)
             if finished:
                 return result
-            reason, value = cpu.register("r3"), cpu.register("r0")
-            if reason != _LOAD_GLOBAL:
-                raise EmulationError(f"{function.name} {_REASONS[reason].format(value=value)}")
-            found = self.linker.global_value(value)
-            word = self._to_word(found)
-            if isinstance(found, Function):
-                self.linker.bind_global(value, word)
-            cpu.set_register("r0", word)
+            cpu.set_register("r0", self._serve(cpu.register("r3"), cpu.register("r0")))
             start = cpu.register("lr")
 
+    def _serve(self, reason: int, word: int) -> int:
+        """Does what a routine of asm_runtime.py has stopped for."""
+        if reason == _LOAD_GLOBAL:
+            found = self.linker.global_value(word)
+            if isinstance(found, Function):
+                self.linker.bind_global(word, found.linked.record)
+            return self._to_word(found)
+        if reason == _CALL:
+            return self._call_back(self._from_word(word))
+        if reason == _SUBSCRIPT:
+            items, index = self._from_word(word), self._from_word(self.cpu.register("r1"))
+            if self.cpu.register("r12") != _NO_VALUE or not isinstance(items, tuple | list):
+                raise EmulationError("indexes an object, other than to read a tuple or a list")
+            return self._to_word(items[index])
+        if reason == _IS_TRUE:
+            return bool(self._from_word(word))
+        raise EmulationError(_REASONS[reason].format(value=word))
+
+    def _call_back(self, callback: Callable[..., Any]) -> int:
+        count, at = self.cpu.register("r1"), self.cpu.register("r12") - RAM
+        if count > 255:
+            raise EmulationError("passes keyword arguments")
+        words = struct.unpack_from(f"<{count}I", self.cpu.ram, at) if count else ()
+        lent = self._heap.take_back()
+        result = callback(*map(self._from_word, words))
+        self._heap.lend_again(lent)
+        return self._to_word(result)
+
     def _to_word(self, value: Any) -> int:
-        if isinstance(value, Function):
-            return value.linked.record
         if value is None or isinstance(value, bool):
             return NONE if value is None else TRUE * value
         if isinstance(value, int):
             if value not in _SMALL_INTS:
-                raise EmulationError("the caller " + _REASONS[1].format(value=value))
+                raise EmulationError(
+                    f"is given {value:#x}, too big for a 32-bit board's small int"
+                )
+            if value >= RAM:
+                self._heap.follow(value)
             return (value << 1 | 1) & 0xFFFFFFFF
-        if id(value) not in self._buffers:
-            view = memoryview(value.encode() if isinstance(value, str) else value).cast("B")
-            start = self._free + len(_GUARD)
-            end = start + len(view)
-            ram = self.cpu.ram
-            ram[self._free : start] = ram[end : end + len(_GUARD)] = _GUARD
-            ram[start:end] = view
-            self._buffers[id(value)] = start, view
-            self._free = end + len(_GUARD) + 3 & ~3
-        return RAM + self._buffers[id(value)][0]
+        if isinstance(value, Function):
+            self._functions[value.linked.record] = value
+            return value.linked.record
+        return self._cells.get(id(value)) or self._new_cell(value)
 
-    def _copy_back(self, function: Linked) -> None:
-        buffers, self._buffers = self._buffers, {}
-        ram = self.cpu.ram
-        changed = []
-        for start, view in buffers.values():
-            end = start + len(view)
-            if not ram[start - len(_GUARD) : start] == ram[end : end + len(_GUARD)] == _GUARD:
-                raise EmulationError(f"{function.name} wrote outside a buffer")
-            # Only what changed: two views of one buffer must not undo each other.
-            if not view.readonly and (after := bytes(ram[start:end])) != view.tobytes():
-                changed.append((view, after))
-        for view, after in changed:
-            view[:] = after
+    def _new_cell(self, value: Any) -> int:
+        cell, address = _CELLS + 4 * len(self._objects), 0
+        if cell == _HEAP:
+            raise EmulationError("is given more objects than the emulator has cells for")
+        if isinstance(value, _BUFFERS):
+            block, spans = self._heap.lend(value)
+            address = block.address + spans[0][0]
+            self._identities += block.serial, spans
+        elif isinstance(value, float):
+            raise EmulationError("is given a float, which is a heap object")
+        else:
+            self._identities.append(id(getattr(value, "__self__", value)))
+        struct.pack_into("<I", self.cpu.ram, cell, address)
+        self._objects.append(value)
+        self._cells[id(value)] = RAM + cell
+        return RAM + cell
+
+    def _from_word(self, word: int) -> Any:
+        if word & 1:
+            return (word >> 1) - (word & 1 << 31)
+        if word >= RAM:
+            return self._objects[(word - RAM - _CELLS) // 4]
+        if word in _CONSTANTS:
+            return _CONSTANTS[word]
+        if word in self._functions:
+            return self._functions[word]
+        raise EmulationError(_REASONS[5])
 
     def _check_access(self, address: int, size: int) -> None:
-        at = address - RAM
-        inside = (s <= at and at + size <= s + len(view) for s, view in self._buffers.values())
-        if _STACK_TOP <= at < len(self.cpu.ram) and not any(inside):
-            raise EmulationError(f"access to {address:#x}, outside every buffer")
+        if _HEAP <= address - RAM < len(self.cpu.ram) and not self._heap.is_lent(address, size):
+            raise EmulationError(f"reaches {address:#x}, outside every buffer")
 
     def _collect_cycles(self) -> int:
         spent = Counter({"calls from Python": cycles.CALL_FROM_PYTHON[self.cpu.chip]})
         for address, count in self.cpu.spent.items():
             if count:
                 spent[self.linker.owner(address)] += count
-        self.cpu.spent.clear()
         self.profile.update(spent)
         return spent.total()
 
