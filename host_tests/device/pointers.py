@@ -77,3 +77,8 @@ def truth(callback: object) -> int:
 def spin(count: ptr32):
     for _ in range(count[0]):
         pass
+
+
+@micropython.viper
+def set_first(items: object, value: object):
+    items[0] = value

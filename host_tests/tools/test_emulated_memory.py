@@ -126,6 +126,15 @@ def test_buffers_and_functions_are_taken_from_a_sequence(code, kind):
         code.store(buffers, 0, 0)
 
 
+def test_anything_may_be_stored_in_a_list(code):
+    items = [0]
+    for value in (bytearray(1), None, True, False, -7, code.swap, items):
+        code.set_first(items, value)
+        assert items[0] is value or items[0] == value == -7
+    with pytest.raises(TypeError):
+        code.set_first((0,), 1)
+
+
 def test_a_callback_and_its_caller_see_each_others_writes(code):
     buffer = array("i", [0, 0])
 

@@ -127,13 +127,19 @@ class Machine:
         if reason == _CALL:
             return self._call_back(self._from_word(word))
         if reason == _SUBSCRIPT:
-            items, index = self._from_word(word), self._from_word(self.cpu.register("r1"))
-            if self.cpu.register("r12") != _NO_VALUE or not isinstance(items, tuple | list):
-                raise EmulationError("indexes an object, other than to read a tuple or a list")
-            return self._to_word(items[index])
+            return self._subscript(self._from_word(word))
         if reason == _IS_TRUE:
             return bool(self._from_word(word))
         raise EmulationError(_REASONS[reason].format(value=word))
+
+    def _subscript(self, items: Any) -> int:
+        if not isinstance(items, tuple | list):
+            raise EmulationError("indexes an object that is not a tuple or a list")
+        index, value = self._from_word(self.cpu.register("r1")), self.cpu.register("r12")
+        if value == _NO_VALUE:
+            return self._to_word(items[index])
+        items[index] = self._from_word(value)  # type: ignore[index]
+        return NONE
 
     def _call_back(self, callback: Callable[..., Any]) -> int:
         count, at = self.cpu.register("r1"), self.cpu.register("r12") - RAM
