@@ -7,7 +7,7 @@ from array import array
 
 import pytest
 from memlnaut_tools import kernels
-from memlnaut_tools.kernels import assembly
+from memlnaut_tools.kernels import assembly, viper
 from memlnaut_tools.kernels.constants import SourceError
 from memlnaut_tools.paths import LIB
 from memlnaut_tools.shim import Runtime
@@ -75,3 +75,20 @@ def test_a_routine_finds_its_literals_and_pythons_constants(assemble, chip):
 def test_a_faulty_source_is_refused(assemble, lines, complaint):
     with pytest.raises(SourceError, match=complaint):
         assemble(*lines)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body", "complaint"),
+    [
+        ("s, a, b", ["x = unpack(s[0])"], "first two parameters"),
+        ("a, b, s", ["low = 1", "x = unpack(s[0])"], "uses the name low"),
+        ("a, b, s", ["x = unpack(s[0]) * 2"], "`2` is not a float"),
+        ("a, b, s", ["s[1] = unpack(s[0])"], "cannot assign a float"),
+        ("a, b, s", ["x = abs(unpack(s[0]))", "x = x - x"], "x could not be negative"),
+    ],
+)
+def test_a_formula_that_cannot_be_inlined_is_refused(tmp_path, parameters, body, complaint):
+    source = tmp_path / "viper_probe.py"
+    source.write_text(f"def probe({parameters}):\n    " + "\n    ".join(body))
+    with pytest.raises(SourceError, match=f"viper_probe.py, probe: .*{complaint}"):
+        viper.inline(source)

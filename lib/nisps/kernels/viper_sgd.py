@@ -1,32 +1,128 @@
-# SGD's per-weight update in viper, which calls the float loops a block at a time.
-# `s` is the settings, laid out as update.py says; its tail is room for the blocks.
+# Generated from tools/memlnaut_tools/kernels/sources/viper_sgd.py.
+# Do not edit: change that file, and run `make kernels`.
+#
+# SGD's per-weight update. update.py lays out the settings.
 
 import micropython
 from micropython import const
-
-from .viper_floats import add, multiply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32
 
-_SUB = const(2)
-
 _COUNT = const(0)
-_BLOCK = const(48)
-# Operands of the loops.
-_RATE = const(4 << 5)
-_T = const(16 << 5 | 1)
+_RATE = const(4)
+_HIDDEN = const(0x800000)
+_ZERO = const(-1024 - 1)
+_INFINITE = const(3072 + 254)
+
+_FIRST = const(14)
 
 
 @micropython.viper
-def sgd(s: object, w: object, g: object, moments: object) -> int:
-    left = ptr32(s)[_COUNT]
-    at = 1
-    while left:
-        n = left if left < _BLOCK else _BLOCK
-        multiply(_RATE, at, _T, s, g, s, n, 0)  # t = rate * g
-        add(at, _T, at, w, s, w, n, _SUB)  # w = w - t
-        at += n << 5
-        left -= n
+def sgd(settings: object, weights: object, gradients: object, moments: object) -> int:
+    return int(_update(0, 0, settings, weights, gradients, moments))
+
+
+@micropython.viper
+def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments: ptr32) -> int:
+    # a and b are parameters only so as to get viper's two registers.
+    # --- rate = unpack(s[_RATE])
+    a = s[_RATE]
+    sign1 = a >> 31 & 1
+    b = (a >> 23 & 255) - 1
+    a = a & _HIDDEN - 1 | _HIDDEN
+    if (253 - b | b) >> 31:
+        a = _HIDDEN
+        b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+    rate_sign = sign1
+    rate_size = a
+    rate_power = b
+    for i in range(s[_FIRST], s[_FIRST] + s[_COUNT]):
+        # --- weights[i] = pack(unpack(weights[i]) - rate * unpack(gradients[i]))
+        a = gradients[i]
+        sign1 = a >> 31 & 1
+        b = (a >> 23 & 255) - 1
+        a = a & _HIDDEN - 1 | _HIDDEN
+        if (253 - b | b) >> 31:
+            a = _HIDDEN
+            b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+        # rate * unpack(gradients[i])
+        power = b + rate_power
+        b = rate_size
+        inexact = -(a * b & 262143) >> 31
+        low = (a & 63) * b >> 6
+        a >>= 6
+        a = ((b & 4095) * a + low >> 12) + (b >> 12) * a
+        if a >> 29:
+            b = power - 125
+        else:
+            b = power - 126
+            a += a
+        a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
+        if a >> 24:
+            a >>= 1
+            b += (b >> 31) + 1
+        if (253 - b | b) >> 31:
+            a = _HIDDEN
+            b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+        aside2_size = a
+        aside2_power = b
+        a = weights[i]
+        sign3 = a >> 31 & 1
+        b = (a >> 23 & 255) - 1
+        a = a & _HIDDEN - 1 | _HIDDEN
+        if (253 - b | b) >> 31:
+            a = _HIDDEN
+            b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+        opposed = sign3 ^ sign1 ^ rate_sign ^ 1
+        sign4 = sign3
+        # unpack(weights[i]) - rate * unpack(gradients[i])
+        shift = b - aside2_power
+        if shift >> 31:
+            shift = 0 - shift
+            power = aside2_power
+            b = a
+            a = aside2_size
+            if opposed:
+                sign4 ^= 1
+        else:
+            power = b
+            b = aside2_size
+        if shift >> 5:
+            b = power
+        else:
+            b <<= 5
+            b = (b - 1 >> shift) + 1 + (b >> shift)
+            if opposed:
+                a = (a << 6) - b
+                b = power
+                if a - 1 >> 31:
+                    if a:
+                        a = 0 - a
+                        sign4 ^= 1
+                    else:
+                        a = _HIDDEN << 6
+                        b -= 1024
+                        sign4 = 0
+                while not a >> 29:
+                    a += a
+                    b -= 1
+            else:
+                a = (a << 6) + b
+                b = power
+                if a >> 30:
+                    a = a & 1 | a >> 1
+                    b += 1
+            a = (a >> 6 & 1) + a + 31 >> 6
+            if a >> 24:
+                a >>= 1
+                b += (b >> 31) + 1
+            if (253 - b | b) >> 31:
+                a = _HIDDEN
+                b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+        if sign4:
+            b += 256
+        a += b << 23
+        weights[i] = a
     return 0

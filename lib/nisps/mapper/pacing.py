@@ -18,7 +18,7 @@ _START = const(2)
 _COSTS = {
     "fpu": (50_000, 1000, 7, 3.3, (30, 55, 65)),
     "rom": (110_000, 3500, 110, 150, (750, 3000, 4000)),
-    "viper": (110_000, 3500, 270, 330, (750, 3000, 4000)),
+    "viper": (110_000, 3500, 310, 330, (750, 3000, 4000)),
 }
 _SMALLEST_SHARE = const(32)  # weights: a share of the update costs a tick and a key
 _DEAR_ELEMENT = const(6)  # a sigmoid or a random number, in elements

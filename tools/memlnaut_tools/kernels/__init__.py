@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..paths import LIB
 from .assembly import assemble
+from .viper import inline
 
 SOURCES = Path(__file__).with_name("sources")
 _NOTICE = (
@@ -13,7 +14,7 @@ _NOTICE = (
 
 
 def sources() -> list[Path]:
-    return sorted(SOURCES.glob("*.s"))
+    return sorted([*SOURCES.glob("*.s"), *SOURCES.glob("viper_*.py")])
 
 
 def target(source: Path) -> Path:
@@ -22,4 +23,4 @@ def target(source: Path) -> Path:
 
 def generate(source: Path) -> str:
     """The text of target(source)."""
-    return _NOTICE.format(source.name) + assemble(source)
+    return _NOTICE.format(source.name) + (assemble if source.suffix == ".s" else inline)(source)
