@@ -12,20 +12,20 @@ TICK_CYCLES = 450_000
 # These follow the C++ firmware. The circuit board's labels swap 26/27 with 28/29, and 44 with 46.
 JOYSTICK = (40, 41, 42)
 KNOBS = {"strength": 44, "rate": 45, "noise": 46}
+# A toggle may have no centre position, so one throw of each (26 and 30) must mean nothing.
 SWITCHES = {
     "like": 24,
     "dislike": 25,
     "randomise": 28,
     "jolt": 29,
     "hold": 32,
-    "latch": 26,
     "explore": 27,
-    "forget": 30,
     "undo": 31,
     "select": 23,
 }
 ENCODER = (11, 17)
 LED = 33
+HELD_HIGH = (19,)  # the select of the PSRAM, if one is fitted
 
 MIDI = {"uart": 1, "tx": 4, "rx": 5}
 SENSOR = {"uart": 0, "tx": 34, "rx": 35}

@@ -13,6 +13,7 @@ KNOBS: dict[str, int]
 SWITCHES: dict[str, int]
 ENCODER: tuple[int, int]
 LED: int
+HELD_HIGH: tuple[int, ...]
 MIDI: dict[str, int]
 SENSOR: dict[str, int]
 SCREEN: dict[str, int]

@@ -5,7 +5,7 @@ from time import ticks_diff, ticks_ms
 
 from micropython import const
 
-from .mappings import MAX_INPUTS
+from .settings import MAX_INPUTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,21 +29,23 @@ class Autosave:
         self._failing = False
 
     def poll(self) -> None:
-        now = ticks_ms()
-        elapsed = abs(ticks_diff(now, self._looked_at))
-        if elapsed < _LOOK_MS:
+        elapsed = ticks_diff(ticks_ms(), self._looked_at)
+        if 0 <= elapsed < _LOOK_MS:
             return
-        self._looked_at = now
-        self._wait_ms = max(_IDLE_MS if self._played() else 0, self._wait_ms - elapsed)
+        self._looked_at = ticks_ms()
+        self._wait_ms = max(_IDLE_MS if self._played() else 0, self._wait_ms - abs(elapsed))
         if not self._wait_ms and self._store.needs_autosave:
             self._wait_ms = _SPACING_MS
-            try:
-                self._store.autosave()
-                self._failing = False
-            except OSError as error:
-                if not self._failing:
-                    self._notices.add(str(error))
-                self._failing = True
+            self._save()
+
+    def _save(self) -> None:
+        try:
+            self._store.autosave()
+            self._failing = False
+        except OSError as error:
+            if not self._failing:
+                self._notices.add(str(error))
+            self._failing = True
 
     def _played(self) -> bool:
         mapper = self._store.mapper

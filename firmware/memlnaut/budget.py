@@ -41,7 +41,8 @@ class Budget:
         if not 0 <= elapsed < _SECOND_US:
             elapsed = _SECOND_US
         self._began = now
-        self._debt = max(0, self._debt - elapsed * self._share // 100)
+        debt = self._debt - elapsed * self._share // 100
+        self._debt = debt if debt > 0 else 0
         self._second_elapsed += elapsed
         if self._second_elapsed >= _SECOND_US:
             self.load = self._second_busy // (self._second_elapsed // 100)

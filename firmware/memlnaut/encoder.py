@@ -1,12 +1,12 @@
 """The rotary encoder. A quick turn outruns the tick, so interrupts follow its edges."""
 
+import micropython
 from machine import Pin
 from micropython import const
 
 _BOTH_LOW = const(0)
-_ONLY_B = const(1)
-_ONLY_A = const(2)
 _DETENT = const(3)
+_STEPS = (0, -1, 1, 0)  # on reaching a detent from each state: from only A high is forwards
 
 
 class Encoder:
@@ -30,17 +30,12 @@ class Encoder:
         self._a.irq(None)
         self._b.irq(None)
 
+    @micropython.native  # out of Ctrl-C's reach: a hard handler that raises is disabled
     def _edge(self, _pin: Pin) -> None:
-        try:
-            state = self._a.value() << 1 | self._b.value()
-            if state == _BOTH_LOW:
-                self._half_way = True
-            elif state == _DETENT and self._half_way:
-                self._half_way = False
-                if self._state == _ONLY_A:
-                    self._position += 1
-                elif self._state == _ONLY_B:
-                    self._position -= 1
-            self._state = state
-        except KeyboardInterrupt:
-            pass  # MicroPython disables a hard handler that raises
+        state = self._a() << 1 | self._b()
+        if state == _BOTH_LOW:
+            self._half_way = True
+        elif state == _DETENT and self._half_way:
+            self._half_way = False
+            self._position += _STEPS[self._state]
+        self._state = state

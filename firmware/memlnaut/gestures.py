@@ -47,10 +47,7 @@ class Gestures:
         elif name == "undo":
             self.undo()
         elif name == "forget":
-            try:
-                self.forget()
-            except OSError as error:
-                self._notices.add(f"Nothing was forgotten. {error}")
+            self.forget_or_tell()
 
     def knob(self, name: str, level: int) -> None:
         mapper = self._store.mapper
@@ -120,6 +117,12 @@ class Gestures:
         store.mark_kept()
         self.announce(b"forgotten")
         return rescued
+
+    def forget_or_tell(self) -> None:
+        try:
+            self.forget()
+        except OSError as error:
+            self._notices.add(f"Nothing was forgotten. {error}")
 
     def _announce_unless_exploring(self, what: bytes) -> None:
         self.announce(b"exploring" if self._store.mapper.exploring else what)

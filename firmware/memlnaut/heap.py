@@ -10,19 +10,18 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
-_SCARCE = const(60_000)
-_LEAST_INTERVAL = const(2_000)
+_SHARE = const(8)  # of the free heap, between two collections
 
 
-def packed(build: "Callable[..., Any]", *arguments: object) -> "Any":
-    """Call `build`. Collections take time, so they come less often where memory is plentiful."""
-    before: Any = gc.threshold()
-    try:
+class Packed:
+    """For a `with` block, which unlike a wrapper adds nothing to the depth of calls."""
+
+    def __enter__(self) -> None:
+        self._before: Any = gc.threshold()
         gc.collect()
-        gc.threshold(max(_LEAST_INTERVAL, (gc.mem_free() - _SCARCE) // 16))
-        return build(*arguments)
-    finally:
-        gc.threshold(before)
+        gc.threshold(gc.mem_free() // _SHARE)
+
+    def __exit__(self, *_: object) -> None:
+        gc.threshold(self._before)

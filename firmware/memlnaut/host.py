@@ -3,16 +3,22 @@
 import gc
 
 import board
+from nisps import save
 
 from . import flash, session
+from .slots import names as slots
+from .slots import page as slots_after
+from .slots import path_of as slot_path
 from .ticker import between_ticks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-slots = flash.slot_names
-slot_path = flash.slot_path
+__all__ = (
+    "export", "info", "install", "move", "outputs", "pause", "release", "resume", "routes",
+    "running", "save_work", "slot_path", "slots", "slots_after",
+)  # fmt: skip
 
 
 def running() -> bool:
@@ -63,17 +69,12 @@ def install(path: str, name: str, replace: bool = False) -> dict[str, object]:
     The result is info(), and under "rescued", the slot that unsaved work was put in, or None.
     """
     instrument = session.instrument()
-
-    def switch() -> str | None:
-        rescued = instrument.store.install(path, name, replace)
-        instrument.follow_mapper()
-        instrument.gestures.announce(b"loaded")
-        return rescued
-
     try:
-        rescued = between_ticks(switch)
+        rescued = between_ticks(instrument.store.install, path, name, replace)
     finally:
         flash.remove(path)
+        between_ticks(instrument.follow_mapper)
+    instrument.gestures.announce(b"loaded")
     result = info()
     result["rescued"] = rescued
     return result
@@ -81,8 +82,6 @@ def install(path: str, name: str, replace: bool = False) -> dict[str, object]:
 
 def export(path: str) -> None:
     """Write the mapping that is playing to a file."""
-    from nisps import save
-
     store = session.instrument().store
     between_ticks(lambda: save(path, store.mapper))
 

@@ -5,14 +5,16 @@ from time import ticks_diff, ticks_ms
 
 import board
 from micropython import const
+from nisps.kernels.words import copy
 
-from .controls import Analogue
+from .board_file import Blame
+from .controls import Pots
 from .midi import open_uart, read_waiting
 from .settings import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from machine import UART
@@ -24,23 +26,28 @@ if TYPE_CHECKING:
 
 _SENSOR_BAUD = const(115_200)
 _LEASE_MS = const(5_000)
+_MIDI_BYTES = const(48)  # three ticks of the wire, and the most work in one
 
 
 class Inputs:
     def __init__(self, store: "Store", gestures: "Gestures", midi: "UART | None") -> None:
-        self.joystick = [Analogue(gpio) for gpio in getattr(board, "JOYSTICK", ())]
+        with Blame("JOYSTICK"):
+            self.joystick = Pots(getattr(board, "JOYSTICK", ()))
         self._store = store
         self._gestures = gestures
         self._midi = midi
-        self._midi_bytes = bytearray(48)  # three ticks of the wire, and the most work in one
+        self._midi_bytes = bytearray(_MIDI_BYTES)
         self._parser: MidiParser | None = None
-        self._sensor: tuple[UART, bytearray, SlipDecoder] | None = None
+        self._on_control: Callable[[int, int], None] = self._set_input
+        self._sensor: tuple[UART, SlipDecoder] | None = None
+        self._received = bytearray(256)  # from the sensor
         self._leased_at: Any = None  # ticks_ms, while a computer sets the inputs
         self._levels = array("i")
+        self._axes = 0  # how many inputs the joystick moves
         self._moved = False
 
     def sources(self) -> list[str]:
-        fitted = (self.joystick, self._midi, hasattr(board, "SENSOR"), True)
+        fitted = (self.joystick.count, self._midi, hasattr(board, "SENSOR"), True)
         return [source for source, part in zip(SOURCES, fitted) if part]
 
     def choose(self, source: object) -> None:
@@ -59,7 +66,9 @@ class Inputs:
         for axis in range(min(len(levels), len(self._levels))):
             levels[axis] = self._levels[axis]
         first = not self._levels
+        self._axes = 0
         self._levels = levels
+        self._axes = min(self.joystick.count, len(levels))
         if first:
             self._take_up_source()
         self._store.mapper.move_levels(levels)
@@ -70,8 +79,7 @@ class Inputs:
         mapper.move(position)
         for axis in range(mapper.inputs):
             self._levels[axis] = mapper.position_levels[axis]
-        for stick in self.joystick:
-            stick.rest()
+        self.joystick.rest()
         self._moved = False
         mapper.tick(False)  # so that the next command sees the new sound
 
@@ -84,25 +92,24 @@ class Inputs:
         self._leased_at = None
 
     def poll(self) -> None:
-        source = self._store.settings.source
         if self._leased_at is not None:
             if abs(ticks_diff(ticks_ms(), self._leased_at)) > _LEASE_MS:
                 self._leased_at = None
-        elif source == "joystick":
-            moving = False
-            for stick in self.joystick:
-                moving |= stick.poll()
-            if moving:
-                self._read_joystick()
-        if self._midi:
-            count = read_waiting(self._midi, self._midi_bytes)  # even unheeded, lest it go stale
-            if count and self._parser:
-                self._parser.feed(self._midi_bytes, count)
+        elif self._store.settings.source == "joystick" and self.joystick.poll():
+            self._read_joystick()
         if self._sensor:
-            uart, received, decoder = self._sensor
-            count = read_waiting(uart, received)
-            if count and decoder.feed(received, count, self._levels):
+            uart, decoder = self._sensor
+            if decoder.feed(self._received, read_waiting(uart, self._received), self._levels):
                 self._moved = True
+
+    def poll_midi(self) -> None:
+        """Even unheeded, the bytes are read, lest they go stale."""
+        size = read_waiting(self._midi, self._midi_bytes) if self._midi else 0
+        if size and self._parser:
+            size, at = self._parser.parse(size), 0
+            while at < size:
+                self._on_control(self._parser.changes[at], self._parser.changes[at + 1])
+                at += 2
 
     def deliver(self) -> None:
         if self._moved:
@@ -123,7 +130,8 @@ class Inputs:
         elif source == "sensor" and hasattr(board, "SENSOR"):
             from .slip import SlipDecoder
 
-            self._sensor = open_uart(board.SENSOR, _SENSOR_BAUD), bytearray(256), SlipDecoder()
+            with Blame("SENSOR"):
+                self._sensor = open_uart(board.SENSOR, _SENSOR_BAUD), SlipDecoder()
 
     def _listen_to_midi(self) -> None:
         settings, self._parser = self._store.settings, None
@@ -132,11 +140,11 @@ class Inputs:
 
             # As a source it overrides the pedal, which uses the same numbers.
             pedal = Pedal(self._gestures).control_change
-            self._parser = MidiParser(self._set_input if settings.source == "midi" else pedal)
+            self._on_control = self._set_input if settings.source == "midi" else pedal
+            self._parser = MidiParser(self._midi_bytes)
 
     def _read_joystick(self) -> None:
-        for axis in range(min(len(self.joystick), len(self._levels))):
-            self._levels[axis] = self.joystick[axis].level
+        copy(self._levels, 0, self.joystick.levels, 0, self._axes)
         self._moved = True
 
     def _set_input(self, controller: int, value: int) -> None:

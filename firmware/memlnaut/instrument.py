@@ -5,8 +5,9 @@ import machine
 from micropython import const
 
 from .autosave import Autosave
+from .board_file import Blame
 from .budget import Budget
-from .controls import Analogue, Switches
+from .controls import Pots, Switches
 from .gestures import Gestures
 from .inputs import Inputs
 from .midi import MidiOut, open_uart
@@ -26,16 +27,22 @@ _PLAY_US = const(1_500)  # a first guess at a tick without learning
 
 
 class Instrument:
+    """With a property, each store to an attribute costs ten times as much: ticks make few."""
+
     def __init__(self, store: "Store", notices: "Notices") -> None:
         self.notices = notices
         self.store = store
-        self.gestures = Gestures(self.store, self.notices)
+        self.gestures = Gestures(store, notices)
         self.switches = Switches(getattr(board, "SWITCHES", {}))
-        self.knobs = [(name, Analogue(gpio)) for name, gpio in getattr(board, "KNOBS", {}).items()]
+        knobs = getattr(board, "KNOBS", {})
+        self.knob_names = list(knobs)
+        with Blame("KNOBS"):
+            self.knobs = Pots([knobs[name] for name in self.knob_names])
         self._led = machine.Pin(board.LED, machine.Pin.OUT) if hasattr(board, "LED") else None
-        self.midi = open_uart(board.MIDI, _MIDI_BAUD) if hasattr(board, "MIDI") else None
-        self._midi_out = MidiOut(self.midi, self.store.settings.routes) if self.midi else None
-        self.inputs = Inputs(self.store, self.gestures, self.midi)
+        with Blame("MIDI"):
+            self.midi = open_uart(board.MIDI, _MIDI_BAUD) if hasattr(board, "MIDI") else None
+        self._midi_out = MidiOut(self.midi, store.settings.routes) if self.midi else None
+        self.inputs = Inputs(store, self.gestures, self.midi)
         self.encoder: Encoder | None = None
         if hasattr(board, "ENCODER"):
             from . import encoder
@@ -46,14 +53,14 @@ class Instrument:
             try:
                 from . import screen
 
-                self.screen = screen.Screen(self)
+                with Blame("SCREEN"):
+                    self.screen = screen.Screen(store, notices, self.gestures, self.inputs)
             except Exception as error:
-                self.notices.fault("the screen", error)
-        self._autosave = Autosave(self.store, self.notices)
+                notices.fault("the screen", error)
+        self._autosave = Autosave(store, notices)
         self._generation = 0
         self._waited = 0  # while learning has no time, 1 and 2 by turns
-        self._on_switch = self._switch  # binding a method allocates, so it is done once
-        self._flash_visits = self.store.visits
+        self._flash_visits = store.visits
         self.follow_mapper()
 
         self._budget = Budget(board.TICK_CYCLES // (machine.freq() // 1_000_000) + _PLAY_US)
@@ -61,12 +68,13 @@ class Instrument:
             ("loading", self.follow_mapper),
             ("the panel", self._read_panel),
             ("the inputs", self.inputs.poll),
+            ("MIDI in", self.inputs.poll_midi),
             ("the mapper", self._map),
             ("MIDI out", self._send),
             ("the screen", self._show),
             ("autosave", self._keep),
         ]
-        self.ticker = Ticker(stages, self._budget, self.notices)
+        self.ticker = Ticker(stages, self._budget, notices)
 
     @property
     def mapper(self) -> "Mapper":
@@ -74,11 +82,8 @@ class Instrument:
 
     def follow_mapper(self) -> None:
         """Fit the other parts to a newly loaded mapper. If interrupted, the next tick does it."""
-        try:
+        if not self.store.mapper:
             self.store.recover()
-        except MemoryError:
-            self.ticker.stop()
-            raise
         if self._generation != self.store.generation:
             self.inputs.attach()
             self.store.mapper.tick(False)
@@ -108,39 +113,39 @@ class Instrument:
             self.encoder.close()
 
     def _read_panel(self) -> None:
-        if self.encoder and self.screen:
-            steps = self.encoder.take()
-            if steps:
-                self.screen.turn(steps)
-        self.switches.poll(self._on_switch)
-        for name, knob in self.knobs:
-            if knob.poll():
-                self.gestures.knob(name, knob.level)
-
-    def _switch(self, name: str, pressed: bool) -> None:
-        if name != "select":
-            self.gestures.switch(name, pressed)
-        elif pressed and self.screen:
-            try:
+        if self.screen:
+            self.screen.turn(self.encoder.take() if self.encoder else 0)
+        while name := self.switches.next_change():
+            if name != "select":
+                self.gestures.switch(name, self.switches.pressed)
+            elif self.switches.pressed and self.screen:
                 self.screen.select()
-            except MemoryError:
-                if not self.store.mapper:
-                    machine.reset()  # a callback cannot ask for a soft one
-                raise
-            self.follow_mapper()
+                self.follow_mapper()
+        if self.knob_names:
+            self._read_knobs()
+
+    def _read_knobs(self) -> None:
+        moving, index = self.knobs.poll(), 0
+        while moving >> index:
+            if moving >> index & 1:
+                self.gestures.knob(self.knob_names[index], self.knobs.levels[index])
+            index += 1
 
     def _map(self) -> None:
-        mapper, spare = self.store.mapper, self._budget.spare
+        mapper = self.store.mapper
         # A moving joystick could take all the time, so play drops to 100 Hz while learning waits.
-        self._waited = self._waited % 2 + 1 if not spare and mapper.learning else 0
-        if self._waited == 2:
-            return
+        if not self._budget.spare and mapper.learning:
+            self._waited = self._waited % 2 + 1
+            if self._waited == 2:
+                return
+        elif self._waited:
+            self._waited = 0
         self.inputs.deliver()
         try:
-            mapper.tick(spare)
-        except Exception as error:
-            self.notices.fault("the mapper", error)
+            mapper.tick(self._budget.spare)
+        except Exception:
             mapper.tick(False)  # if the fault is in learning, play can go on
+            raise
 
     def _send(self) -> None:
         if self._midi_out:
@@ -149,7 +154,7 @@ class Instrument:
     def _show(self) -> None:
         learning = self.store.mapper.learning
         if self._led:
-            self._led.value(self.notices.age_ms() >> 9 & 1 if self.notices.banner else learning)
+            self._led(self.notices.age_ms() >> 9 & 1 if self.notices.banner else learning)
         if self.screen and self._waited != 2:
             self.screen.draw(self._budget.spare and not learning)
 

@@ -1,71 +1,65 @@
-"""Makes a Mapper that suits this board, new or from a model file."""
+"""Makes a Mapper that suits this board, new or from what a model file held."""
 
 import gc
 
 import board
-import nisps
 from micropython import const
+from nisps import Mapper
 
-from .heap import packed
-from .settings import MAX_OUTPUTS, whole_number
+from .board_file import Blame
+from .settings import MAX_INPUTS, MAX_OUTPUTS, whole_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
-MAX_INPUTS = const(16)
-_HEADROOM = const(6_000)
+_HEADROOM = const(6_000)  # to save in
 
 
 class Unplayable(ValueError):
     """The file is whole, but this board cannot play it."""
 
 
-def fresh(inputs: object = None, outputs: object = None, seed: int = 1) -> "nisps.Mapper":
+def fresh(inputs: object = None, outputs: object = None, seed: int = 1) -> Mapper:
     sizes: dict[str, Any] = dict(board.MAPPER)
     if inputs is not None:
         sizes["inputs"] = whole_number("inputs", inputs, 1, MAX_INPUTS)
     if outputs is not None:
         sizes["outputs"] = whole_number("outputs", outputs, 1, MAX_OUTPUTS)
-    kind = nisps.Mapper  # this imports it, after which there is less memory to reckon with
-    mapper = packed(lambda: kind(seed=seed, **sizes))
-    mapper.limit_tick(board.TICK_CYCLES)
-    return mapper
+    with Blame("MAPPER"):
+        return Mapper(seed=seed, **sizes)
 
 
-def read(path: str) -> "nisps.Mapper":
-    """Takes a saved Mapper, or the network of a saved MLP or Trainer."""
-    kind = nisps.Mapper
-    mapper = packed(nisps.load, path)
-    if not isinstance(mapper, kind):
-        mapper = packed(_from_network, mapper)
+def fit(model: "Any") -> Mapper:
+    """Takes a Mapper, or the network of an MLP or a Trainer."""
+    mapper = model
+    if not isinstance(model, Mapper):
+        net = _network_of(model)
+        try:
+            mapper = Mapper.from_network(net, **_options_for(net))
+        except ValueError as error:
+            raise Unplayable(str(error))
     if mapper.inputs > MAX_INPUTS or mapper.outputs > MAX_OUTPUTS:
         raise Unplayable(f"the limit is {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs")
     mapper.limit_tick(board.TICK_CYCLES)
     return mapper
 
 
-def if_it_fits(make: "Callable[[], nisps.Mapper]") -> "nisps.Mapper | None":
-    """None unless there is memory for the mapper, and enough left over to save it."""
-    try:
-        mapper = make()
-    except MemoryError:
-        return None
+def has_headroom() -> bool:
     gc.collect()
-    return mapper if gc.mem_free() >= _HEADROOM else None
+    return gc.mem_free() >= _HEADROOM
 
 
-def _from_network(thing: "Any") -> "nisps.Mapper":
+def _network_of(model: "Any") -> "Any":
     # By name, because touching a class would load its module.
-    kind = type(thing).__name__
+    kind = type(model).__name__
     if kind not in ("MLP", "Trainer"):
         raise Unplayable(f"it holds a {kind}, which is not a mapping")
-    net = thing if kind == "MLP" else thing.net
+    return model if kind == "MLP" else model.net
+
+
+def _options_for(net: "Any") -> "dict[str, Any]":
     options = {k: v for k, v in board.MAPPER.items() if k not in ("inputs", "outputs", "hidden")}
     if "padding" in net.metadata:  # the C++ firmware pads whatever its joystick leaves unused
         options["inputs"] = min(net.shape[0], board.MAPPER["inputs"])
-    try:
-        return nisps.Mapper.from_network(net, **options)
-    except ValueError as error:
-        raise Unplayable(str(error))
+    return options

@@ -1,7 +1,7 @@
 """MIDI out, and the serial ports that MIDI and the sensor use."""
 
 from array import array
-from time import ticks_add, ticks_diff, ticks_us
+from time import ticks_us
 
 import micropython
 from machine import UART, Pin
@@ -13,16 +13,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from viper_types import ptr8, ptr32
+    from viper_types import ptr8, ptr32, uint
 
     from .settings import Routes
 
 _BYTE_US = const(320)  # ten bits at 31,250 baud
 _AHEAD_US = const(7_040)  # a tick and some jitter
 
+_TICKS_MASK = const(0x3FFFFFFF)
+
+# The words of a sender's state.
 _NEXT_OUTPUT = const(0)
 _LENGTH = const(1)
 _WRITTEN = const(2)
+_IDLE_AT = const(3)  # ticks_us when the wire will have carried all that was written
+_SENT = const(4)  # from here, the last message of each output
 
 
 def open_uart(port: dict[str, int], baudrate: int) -> UART:
@@ -33,14 +38,22 @@ def open_uart(port: dict[str, int], baudrate: int) -> UART:
 
 def read_waiting(uart: UART, buffer: bytearray) -> int:
     """Read what has arrived. Asking for any more would wait a millisecond or two for it."""
-    waiting = min(uart.any(), len(buffer))
-    return (uart.readinto(buffer, waiting) or 0) if waiting else 0
+    waiting = uart.any()
+    return (uart.readinto(buffer, min(waiting, len(buffer))) or 0) if waiting else 0
 
 
 @micropython.viper
 def _fill_burst(
-    levels: ptr32, count: int, routes: ptr8, sent: ptr32, burst: ptr8, room: int, state: ptr32
+    levels: ptr32, count: int, routes: ptr8, burst: ptr8, state: ptr32, now: uint
 ) -> int:
+    # Gives how many bytes wait to be written.
+    backlog = state[_IDLE_AT] - int(now) & _TICKS_MASK
+    if backlog > 2 * _AHEAD_US:
+        backlog = 0
+        state[_IDLE_AT] = now
+    if state[_WRITTEN] < state[_LENGTH]:  # a short write is finished first
+        return state[_LENGTH] - state[_WRITTEN]
+    room = _AHEAD_US - backlog
     index = state[_NEXT_OUTPUT]
     length = 0
     running_status = 0
@@ -55,8 +68,8 @@ def _fill_burst(
             value = (routes[route + 2] * (65536 - level) + routes[route + 3] * level + 32768) >> 16
             status = 0xAF + routes[route]
             message = (status << 16) | (controller << 8) | value
-            if message != sent[index]:
-                if length + 3 > room:
+            if message != state[_SENT + index]:
+                if (length + 3) * _BYTE_US > room:
                     break
                 if status != running_status:
                     running_status = status
@@ -65,15 +78,22 @@ def _fill_burst(
                 burst[length] = controller
                 burst[length + 1] = value
                 length += 2
-                sent[index] = message
+                state[_SENT + index] = message
         else:
-            sent[index] = 0
+            state[_SENT + index] = 0
         index += 1
     # Recorded here, so that Ctrl-C cannot come between marking a value sent and keeping its bytes.
     state[_NEXT_OUTPUT] = index
     state[_LENGTH] = length
     state[_WRITTEN] = 0
     return length
+
+
+@micropython.viper
+def _count_written(state: ptr32, size: int) -> int:
+    state[_WRITTEN] += size
+    state[_IDLE_AT] = state[_IDLE_AT] + size * _BYTE_US & _TICKS_MASK
+    return 0
 
 
 class MidiOut:
@@ -86,30 +106,17 @@ class MidiOut:
     def __init__(self, uart: UART, routes: "Routes") -> None:
         self._uart: Any = uart  # its stubs lack write(buffer, offset, size)
         self._routes = routes.table
-        self._sent = array("i", bytes(4 * MAX_OUTPUTS))
         self._burst = bytearray(_AHEAD_US // _BYTE_US)
-        self._state = array("i", (0, 0, 0))
-        self._idle_at = ticks_us()
+        self._state = array("i", bytes(4 * (_SENT + MAX_OUTPUTS)))
 
     def resend(self) -> None:
         """Send every value again, changed or not."""
         for index in range(MAX_OUTPUTS):
-            self._sent[index] = 0
+            self._state[_SENT + index] = 0
 
     def send(self, levels: "array[int]") -> None:
-        """`levels` is an array('i') of 0..65535."""
-        state = self._state
-        now = ticks_us()
-        backlog = ticks_diff(self._idle_at, now)
-        if not 0 <= backlog <= 2 * _AHEAD_US:
-            backlog = 0
-            self._idle_at = now
-        if state[_WRITTEN] == state[_LENGTH]:  # otherwise a short write is finished first
-            count = min(len(levels), MAX_OUTPUTS)
-            room = (_AHEAD_US - backlog) // _BYTE_US
-            if not _fill_burst(levels, count, self._routes, self._sent, self._burst, room, state):
-                return
-        start = state[_WRITTEN]
-        written = self._uart.write(self._burst, start, state[_LENGTH] - start) or 0
-        state[_WRITTEN] = start + written
-        self._idle_at = ticks_add(now, backlog + written * _BYTE_US)
+        """`levels` is an array('i') of 0..65535, of at most MAX_OUTPUTS."""
+        size = _fill_burst(levels, len(levels), self._routes, self._burst, self._state, ticks_us())
+        if size:
+            size = self._uart.write(self._burst, self._state[_WRITTEN], size) or 0
+            _count_written(self._state, size)

@@ -1,29 +1,28 @@
 """The one instrument, which the REPL commands and the host's tools share."""
 
-from .heap import packed
+import board
+from machine import Pin
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .instrument import Instrument
+from . import board_file
+from .heap import Packed
+from .instrument import Instrument
+from .notices import Notices
+from .store import Store
 
-current: "Instrument | None" = None
+current: Instrument | None = None
 
 
-def instrument() -> "Instrument":
+def instrument() -> Instrument:
     """The instrument. If there is none yet, it is built from the flash, and starts playing."""
     global current
     if current is None:
-        current = packed(_build)
+        board_file.check()
+        for gpio in getattr(board, "HELD_HIGH", ()):
+            Pin(gpio, Pin.OUT, value=1)
+        with Packed():
+            notices = Notices()
+            store = Store(notices)
+            store.recover()
+            current = Instrument(store, notices)
         current.start()
     return current
-
-
-def _build() -> "Instrument":
-    from .notices import Notices
-    from .store import Store
-
-    notices = Notices()
-    store = Store(notices)  # a mapper needs working room, so it is built before more is imported
-    from .instrument import Instrument
-
-    return Instrument(store, notices)

@@ -5,13 +5,14 @@ import os
 
 from micropython import const
 
-from . import flash
+from . import flash, slots
 
 _VERSION = const(1)
 _MOST_BYTES = const(8192)
 
 SOURCES = ("joystick", "midi", "sensor", "typed")
 
+MAX_INPUTS = const(16)
 MAX_OUTPUTS = const(128)
 MUTED = const(255)
 
@@ -94,7 +95,7 @@ class Settings:
                 raise ValueError("its source or pedal is unknown")
             settings.slot = stored["slot"]
             if settings.slot is not None:
-                flash.slot_path(settings.slot)
+                slots.path_of(settings.slot)
             settings.routes.set_channel(stored["channel"])
             for output, *route in stored["routes"]:
                 settings.routes.set(whole_number("output", output, 1, MAX_OUTPUTS) - 1, *route)
@@ -106,17 +107,17 @@ class Settings:
         usual = Routes()
         channel = self.routes.get(MAX_OUTPUTS - 1)[0]
         usual.set_channel(channel)
+        routes = []
+        for index in range(MAX_OUTPUTS):
+            if self.routes.get(index) != usual.get(index):
+                routes.append((index + 1,) + self.routes.get(index))
         stored = {
             "version": _VERSION,
             "source": self.source,
             "pedal": self.pedal,
             "slot": self.slot,
             "channel": channel,
-            "routes": [
-                (index + 1,) + self.routes.get(index)
-                for index in range(MAX_OUTPUTS)
-                if self.routes.get(index) != usual.get(index)
-            ],
+            "routes": routes,
         }
         unfinished = flash.SETTINGS + ".tmp"
         with open(unfinished, "w") as file:

@@ -7,12 +7,13 @@ between any two leaves the old mapping or the new one.
 
 import os
 
-import nisps
 from micropython import const
+from nisps import DamagedFile, Mapper, load, save
 
-from . import flash, mappings
-from .heap import packed
+from . import flash, mappings, slots
+from .heap import Packed
 from .settings import Settings
+from .unread import UnreadFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,31 +27,38 @@ _NO_MAPPER: "Any" = None  # only in the middle of a load
 
 
 class Store:
+    """It has no mapper until `recover` is called."""
+
     def __init__(self, notices: "Notices") -> None:
         self.visits = 0  # counts slow uses of the flash
         self.generation = 0  # counts the mappers that have played
-        self.on_slots_changed: Callable[[], None] | None = None
+        self.slots_revision = 0  # counts changes to the list of slots
+        self.mapper: Mapper = _NO_MAPPER
+        self.settings = Settings()
         self._notices = notices
-        self._stuck: list[str] = []  # unreadable files that could not be moved out of the way yet
-        self.settings: Settings = self._read_at_boot(flash.SETTINGS, Settings.read) or Settings()
-        self.mapper: nisps.Mapper = _NO_MAPPER
-        self.recover()
+        self._unread = UnreadFiles(notices)
+        try:
+            if flash.exists(flash.SETTINGS):
+                self.settings = Settings.read(flash.SETTINGS)
+        except Exception as error:
+            self._unread.note(flash.SETTINGS, error, isinstance(error, ValueError))
 
     def recover(self) -> None:
-        """If there is no mapper, as at boot, take the newest from the flash.
-
-        After a MemoryError there is still none, and only a restart will help.
-        """
+        """If there is no mapper, as at boot, take the newest from the flash."""
         if self.mapper:
             return
         self.visits += 1
-        mapper = self._read_at_boot(flash.AUTOSAVE, mappings.read)
-        unsaved = mapper is not None
-        slot = self.settings.slot
-        if mapper is None and slot:
-            mapper = self._read_at_boot(flash.slot_path(slot), mappings.read)
+        slot, mapper = self.settings.slot, None
+        for path in (flash.AUTOSAVE, slots.path_of(slot)) if slot else (flash.AUTOSAVE,):
+            try:
+                if flash.exists(path):
+                    mapper = mappings.fit(load(path))
+                    break
+            except Exception as error:  # whatever is wrong with a file, the instrument must start
+                self._unread.note(path, error, isinstance(error, DamagedFile))
+        unsaved = mapper is not None and path == flash.AUTOSAVE
         if mapper is None:
-            mapper, slot = mappings.fresh(), None
+            mapper, slot = mappings.fit(mappings.fresh()), None
         self._name_slot(slot)
         self._likes_kept = _NEVER if unsaved else mapper.likes_revision
         self._revision_on_flash = mapper.revision
@@ -83,10 +91,10 @@ class Store:
         """Put unsaved work in a slot of its own, and return the name."""
         if not self.unsaved:
             return None
-        name = flash.free_slot_name("unsaved-")
-        if flash.slot_path(name) == spoken_for:  # a push into the very same name
+        name = slots.free_name("unsaved-")
+        if slots.path_of(name) == spoken_for:  # a push into the very same name
             name += "b"
-        self._write(flash.slot_path(name), self.mapper)
+        self._write(slots.path_of(name), self.mapper)
         self.mark_kept()
         return name
 
@@ -94,28 +102,28 @@ class Store:
         """This and the next two replace the mapping, and return what rescue() did."""
         path = self._existing(name)
         try:
-            return self._replace(lambda: mappings.read(path), name)
+            return self._replace(load, (path,), name, None)
         except mappings.Unplayable as error:
             raise ValueError(f"Cannot play {name!r}: {error}")
-        except ValueError as error:
-            self._set_aside(path, error)
+        except DamagedFile as error:
+            self._unread.note(path, error, True)
             if name == self.settings.slot:
                 self._lose_slot()
-            self._slots_changed()
+            self.slots_revision += 1
             raise ValueError(f"The slot {name!r} is damaged, and has been set aside")
 
     def install(self, path: str, name: str, replace: bool) -> str | None:
-        return self._replace(lambda: mappings.read(path), name, self._claim(name, replace))
+        return self._replace(load, (path,), name, self._claim(name, replace))
 
     def start_afresh(self, inputs: object, outputs: object, seed: int) -> str | None:
-        return self._replace(lambda: mappings.fresh(inputs, outputs, seed), None, flash.AUTOSAVE)
+        return self._replace(mappings.fresh, (inputs, outputs, seed), None, flash.AUTOSAVE)
 
     def delete(self, name: str) -> None:
         path = self._existing(name)
         if name == self.settings.slot:
             self._lose_slot()
         os.remove(path)
-        self._slots_changed()
+        self.slots_revision += 1
         if not self.settings.slot:
             self.autosave()
 
@@ -128,32 +136,36 @@ class Store:
             raise OSError("Settings not saved: " + flash.explain(error))
 
     def _replace(
-        self, make: "Callable[[], nisps.Mapper]", name: str | None, path: str | None = None
+        self, make: "Callable[..., Any]", arguments: tuple, name: str | None, path: str | None
     ) -> str | None:
-        """Play what `make` returns, after writing it to `path` if there is one."""
+        """Play what `make` returns, after writing it to `path` if there is one.
+
+        A failure may leave no mapper, until `recover` brings the old one back from the flash.
+        """
         self.visits += 1
-        mapper = mappings.if_it_fits(make)
-        rescued = self.rescue(path)
-        try:
-            if mapper is None:  # there may be room for one, if not for two
-                if not path:  # a slot is then read as at boot, after a restart if need be
-                    self.mapper = _NO_MAPPER
-                    self._start_from(name)
-                    return rescued
-                self.autosave()
-                self.mapper = _NO_MAPPER  # on MicroPython, `del` would leave it reachable
-                mapper = mappings.if_it_fits(make)
-                if mapper is None:
-                    raise mappings.Unplayable("the mapping does not fit in this board's memory")
-            if path:
-                self._write(path, mapper)
-            self._switch(mapper, name)
-        finally:
-            mapper = None
-            self.recover()
+        rescued = None
+        while True:
+            try:
+                with Packed():
+                    mapper = mappings.fit(make(*arguments))
+                if mappings.has_headroom():
+                    break
+            except MemoryError:
+                pass
+            mapper = _NO_MAPPER  # on MicroPython, `del` would leave it reachable
+            if not self.mapper:
+                raise mappings.Unplayable("the mapping does not fit in this board's memory")
+            rescued = self.rescue(path)  # there may be room for one, if not for two
+            self.autosave()
+            self.mapper = _NO_MAPPER
+        if self.mapper:
+            rescued = self.rescue(path)
+        if path:
+            self._write(path, mapper)
+        self._switch(mapper, name)
         return rescued
 
-    def _switch(self, mapper: "nisps.Mapper", name: str | None) -> None:
+    def _switch(self, mapper: Mapper, name: str | None) -> None:
         self._revision_on_flash = _NEVER
         self._name_slot(None)  # the old slot must never be taken for the new mapping's own
         self.generation += 1
@@ -172,8 +184,7 @@ class Store:
         if name:
             self._clear_the_way(flash.AUTOSAVE)
             flash.remove(flash.AUTOSAVE)
-        if self.mapper:
-            self._revision_on_flash = self.mapper.revision
+        self._revision_on_flash = self.mapper.revision
 
     def _lose_slot(self) -> None:
         self._likes_kept = self._revision_on_flash = _NEVER
@@ -184,59 +195,27 @@ class Store:
         self.slot_title = (name or "").encode()  # which the screen can show without allocating
 
     def _existing(self, name: str) -> str:
-        path = flash.slot_path(name)
+        path = slots.path_of(name)
         if not flash.exists(path):
             raise ValueError(f"There is no slot {name!r}: slots() lists them")
         return path
 
     def _claim(self, name: str, replace: bool) -> str:
-        path = flash.slot_path(name)
+        path = slots.path_of(name)
         if not replace and flash.exists(path):
             raise ValueError(f"The slot {name!r} holds another mapping: add replace=True")
         return path
 
-    def _write(self, path: str, mapper: "nisps.Mapper") -> None:
+    def _write(self, path: str, mapper: Mapper) -> None:
         self.visits += 1
         try:
             self._clear_the_way(path)
-            if path != flash.AUTOSAVE and not flash.exists(flash.SLOTS):
-                os.mkdir(flash.SLOTS)
-            packed(nisps.save, path, mapper)
+            if path != flash.AUTOSAVE:
+                self.slots_revision += 1
+                flash.make_slots_folder()
+            save(path, mapper)
         except (OSError, MemoryError, ValueError) as error:
             raise OSError("Cannot save the mapping: " + flash.explain(error))
-        if path != flash.AUTOSAVE:
-            self._slots_changed()
-
-    def _slots_changed(self) -> None:
-        if self.on_slots_changed:
-            self.on_slots_changed()
-
-    def _read_at_boot(self, path: str, read: "Callable[[str], Any]") -> "Any":
-        try:
-            return read(path) if flash.exists(path) else None
-        except Exception as error:  # whatever is wrong with a file, the instrument must start
-            if self.generation and isinstance(error, MemoryError):
-                raise  # it may well fit in the fresh heap of a restart
-            whole = isinstance(error, (MemoryError, mappings.Unplayable))
-            if whole and path != flash.AUTOSAVE:  # nothing will overwrite it unasked
-                self._notices.add(f"Cannot play {path}: {flash.explain(error)}")
-            else:
-                self._set_aside(path, error)
-            return None
-
-    def _set_aside(self, path: str, reason: Exception) -> None:
-        self._stuck.append(path)
-        try:
-            outcome = "It is kept as " + flash.set_aside(path)[len(flash.ROOT) :]
-            self._stuck.remove(path)
-        except OSError:
-            outcome = "It is left as it is"
-        name = path[len(flash.ROOT) :]
-        why = flash.explain(reason).replace(f"cannot load {path}: ", "")
-        self._notices.add(f"Cannot read {name}: {why}. {outcome}")
 
     def _clear_the_way(self, path: str) -> None:
-        if path in self._stuck:
-            if flash.exists(path):
-                flash.set_aside(path)
-            self._stuck.remove(path)
+        self.slots_revision += self._unread.move_away(path)

@@ -39,6 +39,7 @@ class Ticker:
         self.running = False  # a tick may be in the queue already
         self._timer.deinit()
 
+    @micropython.native  # whose frame is on the stack: two handlers would put it on the heap
     def tick(self, _timer: object) -> None:
         try:
             if self.running and self.budget.begin():
@@ -54,14 +55,14 @@ class Ticker:
             pass  # a fault that there was no memory to describe, which has been counted
 
 
-def between_ticks(action: "Callable[..., Any]", *arguments: object) -> "Any":
+def between_ticks(action: "Callable[..., Any]", *arguments: object, **options: object) -> "Any":
     """Call `action` as a scheduled callback, which no tick can interrupt, and wait for it."""
     outcome: list[tuple[Any, BaseException | None]] = []
 
     def run(_: object) -> None:
         try:
             if not outcome:
-                outcome.append((action(*arguments), None))
+                outcome.append((action(*arguments, **options), None))
         except BaseException as error:
             outcome.append((None, error))
 

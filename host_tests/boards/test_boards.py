@@ -9,6 +9,7 @@ ADC_PINS = {30: range(26, 29), 48: range(40, 48)}
 
 def pins_of(board):
     pins = [*getattr(board, "JOYSTICK", ()), *getattr(board, "ENCODER", ())]
+    pins += getattr(board, "HELD_HIGH", ())
     pins += [board.LED] if hasattr(board, "LED") else []
     for part in ("KNOBS", "SWITCHES", "MIDI", "SENSOR", "SCREEN"):
         wiring = getattr(board, part, {})
@@ -33,5 +34,5 @@ def test_each_pin_exists_and_has_one_use(name):
     assert analogue <= set(ADC_PINS[board.GPIO_COUNT])
 
 
-def test_the_memlnaut_leaves_its_header_pin_and_psram_select_alone():
-    assert not {19, 43} & set(pins_of(board_data("memlnaut")))
+def test_the_memlnaut_leaves_its_header_pin_alone():
+    assert 43 not in pins_of(board_data("memlnaut"))

@@ -78,6 +78,12 @@ from memlnaut.notices import Notices  # noqa: E402
 from memlnaut.store import Store  # noqa: E402
 
 
+def booted(notices):
+    store = Store(notices)
+    store.recover()
+    return store
+
+
 def identity(mapper):
     return mapper.likes(), list(mapper.predict((0.2, 0.7, 0.4)))
 
@@ -202,11 +208,11 @@ def use_up_space(spare):
 
 def trial(scene, spare=None):
     flash = blank()
-    store = Store(Notices())
+    store = booted(Notices())
     action = scene(store)
     if spare is not None:
         use_up_space(spare)
-    old, old_slots, played = identity(Store(Notices()).mapper), slots(), identity(store.mapper)
+    old, old_slots, played = identity(booted(Notices()).mapper), slots(), identity(store.mapper)
     replay, flash.log, worked = Flash(flash.blocks), [], True
     try:
         action()
@@ -220,15 +226,15 @@ def trial(scene, spare=None):
     def boot(blocks):
         mount(Flash(blocks))
         notices = Notices()
-        booted = Store(notices)
-        now, kept = identity(booted.mapper), slots()
+        mapper = booted(notices).mapper
+        now, kept = identity(mapper), slots()
         for name, was in old_slots.items():
             if kept.get(name) != was and not (name == "mine.nisps" and scene in REPLACE_MINE):
                 return f"{name} is lost"
         if new != played and played != now and played not in kept.values():
             return "unsaved work is lost"
         if spare is None:
-            nisps.save("autosave.nisps", booted.mapper)  # over whatever the cut left
+            nisps.save("autosave.nisps", mapper)  # over whatever the cut left
         return "; ".join(notices.all) or (
             "old" if now == old else "new" if now == new else "neither"
         )

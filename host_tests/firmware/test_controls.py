@@ -12,7 +12,8 @@ def bench(tmp_path):
 def poll_switches(bench, switches, ticks):
     events = []
     for _ in range(ticks):
-        switches.poll(lambda *event: events.append(event))
+        while name := switches.next_change():
+            events.append((name, switches.pressed))
         bench.run_ms(5)
     return events
 
@@ -42,15 +43,15 @@ def test_a_lever_left_on_at_power_up_is_not_a_press(bench):
 
 def analogue_at(bench, counts):
     bench.chip.gpio.turn(PIN, counts)
-    return bench.part("controls").Analogue(PIN)
+    return bench.part("controls").Pots([PIN])
 
 
 @pytest.mark.parametrize("counts", [0, 700, 2048, 4095])
 def test_a_noisy_control_at_rest_never_moves(bench, counts):
     control = analogue_at(bench, counts)
-    level = control.level
+    level = control.levels[0]
     assert not any(control.poll() for _ in range(5000))
-    assert control.level == level
+    assert control.levels[0] == level
 
 
 def test_a_movement_is_seen_on_the_second_reading_and_then_settles_closely(bench):
@@ -61,7 +62,7 @@ def test_a_movement_is_seen_on_the_second_reading_and_then_settles_closely(bench
     for _ in range(50):
         control.poll()
     assert not control.poll()
-    assert control.level / 65535 == pytest.approx(3000 / 4095, abs=0.004)
+    assert control.levels[0] / 65535 == pytest.approx(3000 / 4095, abs=0.004)
 
 
 @pytest.mark.parametrize(("counts", "level"), [(0, 0), (4095, 65535)])
@@ -70,7 +71,7 @@ def test_both_ends_can_be_reached(bench, counts, level):
     bench.chip.gpio.turn(PIN, counts)
     for _ in range(50):
         control.poll()
-    assert control.level == level
+    assert control.levels[0] == level
 
 
 def test_a_slow_sweep_passes_through_every_midi_value(bench):
@@ -79,8 +80,23 @@ def test_a_slow_sweep_passes_through_every_midi_value(bench):
     for counts in range(100, 4000, 2):
         bench.chip.gpio.turn(PIN, counts)
         control.poll()
-        seen.add(control.level >> 9)
+        seen.add(control.levels[0] >> 9)
     assert seen >= set(range(6, 122))
+
+
+def test_each_pot_has_its_own_bit_and_level(bench):
+    pots = bench.part("controls").Pots([26, 27])
+    still = pots.levels[0]
+    bench.chip.gpio.turn(27, 4095)
+    assert {pots.poll() for _ in range(10)} == {0, 0b10}
+    assert list(pots.levels) == [still, 65535]
+
+
+def test_switches_that_move_together_are_all_told(bench):
+    switches = bench.part("controls").Switches({"like": 10, "undo": 15})
+    bench.panel.press("like")
+    bench.panel.press("undo")
+    assert poll_switches(bench, switches, 1) == [("like", True), ("undo", True)]
 
 
 def test_the_encoder_counts_clicks_and_not_bounce(tmp_path):

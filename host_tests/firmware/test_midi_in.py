@@ -11,9 +11,12 @@ def parse(tmp_path_factory):
 
     def parse(*chunks):
         heard = []
-        parser = parser_class(lambda *change: heard.append(change))
+        data = bytearray(b"\1" * 400)
+        parser = parser_class(data)
         for chunk in chunks:
-            parser.feed(bytes(chunk) + b"\x01\x01", len(chunk))  # as from a part-filled buffer
+            data[: len(chunk)] = chunk
+            changes = parser.changes[: parser.parse(len(chunk))]
+            heard += zip(changes[::2], changes[1::2], strict=True)
         return heard
 
     return parse

@@ -62,7 +62,7 @@ def test_nothing_is_drawn_at_rest_and_at_most_four_tiles_in_a_tick(bench):
 @pytest.mark.parametrize("sizes", ["", "1, 1", "2, 33", "16, 128"])
 def test_drawing_only_the_changes_gives_the_same_picture_as_drawing_it_all(bench, sizes):
     bench.execute(f"new({sizes})")
-    for step, switch in enumerate(["like", "randomise", "like", "dislike", "jolt", "forget"]):
+    for step, switch in enumerate(["like", "randomise", "like", "dislike", "jolt", "undo"]):
         bench.panel.joystick(step % 2, step / 5, 1 - step / 5)
         bench.panel.flick(switch)
     bench.panel.knob("rate", 0)

@@ -144,16 +144,77 @@ def test_with_memory_for_one_mapper_the_old_one_goes_first(tmp_path):
     assert bench.instrument.notices.all == []
 
 
-def test_a_load_restarts_the_board_if_only_a_fresh_heap_will_do(bench):
+def test_a_slot_that_does_not_fit_is_refused_and_the_old_mapping_plays_on(bench, tmp_path):
+    bench.execute("new(outputs=30); save('big'); new()")
+    bench.like_at(*HERE)
+    leave_room_for(bench, outputs=20)
+    with pytest.raises(ValueError, match="Cannot play 'big': the mapping does not fit"):
+        bench.execute("load('big')")
+    assert bench.likes() == [HERE]
+    assert bench.instrument.ticker.running
+    assert not list(tmp_path.rglob("*.damaged"))
+
+
+@pytest.mark.parametrize("fault", [RuntimeError, MemoryError, OSError, TypeError, ValueError])
+def test_a_healthy_file_that_cannot_be_played_is_never_lost_or_called_damaged(
+    bench, tmp_path, fault
+):
+    def boot_badly():
+        bench.boot(main=False)
+        mapper = bench.runtime.import_module("nisps").Mapper
+        limit_tick = mapper.limit_tick
+
+        def refuse_taught(self, cycles):
+            if self.like_count:
+                raise fault("not now")
+            limit_tick(self, cycles)
+
+        mapper.limit_tick = refuse_taught
+        assert "It is left as it is" in bench.say("from memlnaut.commands import *; start()")
+        mapper.limit_tick = limit_tick
+
     bench.like_at(*HERE)
     bench.execute("save('one')")
     bench.like_at(*THERE)
-    leave_room_for(bench, outputs=0)
-    with pytest.raises(SystemExit):
+    bench.execute("stop()")
+    before = files(tmp_path)
+    boot_badly()
+    bench.run_ms(6000)
+    assert files(tmp_path) == before
+    bench.power_cycle()
+    assert bench.likes() == [HERE, THERE]
+
+    boot_badly()
+    bench.like_at(0.5, 0.5)
+    assert "kept as the slot 'unread-1'" in bench.say("stop()")
+    bench.execute("load('unread-1')")
+    assert bench.likes() == [HERE, THERE]
+    assert files(tmp_path)["slots/one.nisps"] == before["slots/one.nisps"]
+
+
+def test_a_stack_overflow_while_loading_is_not_taken_for_damage(bench, tmp_path, monkeypatch):
+    def overflow(*_, **__):
+        raise RuntimeError("maximum recursion depth exceeded")
+
+    bench.execute("save('one')")
+    monkeypatch.setattr(bench.runtime.import_module("nisps").Mapper, "__init__", overflow)
+    with pytest.raises(RuntimeError):
         bench.execute("load('one')")
-    bench.boot()
-    assert bench.likes() == [HERE]
-    assert bench.evaluate("slots()") == ["one", "unsaved-1"]
+    assert bench.evaluate("slots()") == ["one"]
+
+
+def test_settings_that_could_not_be_read_are_kept_before_they_are_replaced(bench, tmp_path):
+    def fail(*_):
+        raise OSError(5, "EIO")
+
+    bench.execute("route(channel=9)")
+    stored = files(tmp_path)["settings.json"]
+    bench.boot(main=False)
+    bench.part("settings").Settings.read = fail
+    bench.execute("from memlnaut.commands import *; start()")
+    assert files(tmp_path) == {"settings.json": stored}
+    bench.execute("pedal(True)")
+    assert files(tmp_path)["settings.json.bak"] == stored
 
 
 NAMES = ["../main.py", "/", ".", "a/b", "a%2Fb", 'it\'s "so"', "Größe 音", " a", "x" * 32]

@@ -3,19 +3,19 @@
 import random
 from contextlib import closing
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
-from memlnaut_tools.arm import mpy
-from memlnaut_tools.compiler import compile_source
 from memlnaut_tools.link.boards import board_names
-from memlnaut_tools.paths import FIRMWARE, LIB
 from memlnaut_tools.virtual import VirtualBoard
-from unix_board import FAKE, UnixBoard
-
-INSTRUMENT = "__import__('memlnaut.session').session.current"
-# In MIDI steps, of 127. The joystick's noise alone is worth one.
-TOLERANCE = 4
+from performance import (
+    INSTRUMENT,
+    assert_no_faults,
+    assert_recalls,
+    let_it_learn,
+    perform,
+    sound_at,
+)
+from unix_board import UnixBoard
 
 
 @pytest.fixture(params=["shim", "micropython"])
@@ -30,59 +30,6 @@ def power_up(request, tmp_path):
         return board
 
     return power_up
-
-
-def sound_at(board, x, y):
-    board.panel.joystick(x, y)
-    board.run_ms(300)
-    return board.synth.sound()
-
-
-def distance(sound, other):
-    return max(abs(a - b) for a, b in zip(sound, other, strict=True))
-
-
-def let_it_learn(board):
-    for _ in range(600):
-        board.run_ms(100)
-        if not board.panel.led():
-            return
-    pytest.fail("the LED says that it is still learning")
-
-
-def assert_no_faults(board):
-    assert board.evaluate(f"{INSTRUMENT}.notices.all") == []
-    assert "Traceback" not in board.take_output()
-    assert board.synth.malformed == 0
-
-
-def perform(board):
-    """Carries one sound across, and finds another by exploring. Returns where they are."""
-    here, there = (0.15, 0.2), (0.85, 0.8)
-    untaught = sound_at(board, *there)
-    carried = sound_at(board, *here)
-    assert len(carried) == board.data.MAPPER["outputs"]
-    assert distance(carried, untaught) > 3 * TOLERANCE
-    board.panel.press("hold", 3)
-    board.run_ms(100)
-    assert sound_at(board, *there) == carried
-    board.panel.release("hold", 3)
-    let_it_learn(board)
-
-    untaught = sound_at(board, *here)
-    board.panel.press("explore", 3)
-    found = sound_at(board, *here)
-    assert distance(found, untaught) > 3 * TOLERANCE
-    board.panel.flick("like", 3)
-    board.panel.release("explore", 3)
-    let_it_learn(board)
-    assert board.evaluate("len(likes())") == 2
-    return {there: carried, here: found}
-
-
-def assert_recalls(board, placed):
-    for position, sound in placed.items():
-        assert distance(sound_at(board, *position), sound) <= TOLERANCE
 
 
 @pytest.mark.parametrize("name", board_names())
@@ -141,64 +88,6 @@ def test_a_thousand_ticks_of_play_and_learning_allocate_nothing(micropython, tmp
         assert board.evaluate("len(likes())") >= 3
         assert len(board.synth.messages) > 100 * board.data.MAPPER["outputs"]
         assert (drawn - before[1] > 100_000) == hasattr(board.data, "SCREEN")
-
-
-def precompile(folder):
-    """x86-64 .mpy files. Arm assembly is never imported on unix.
-
-    The fake chip is compiled too: from source, the names of its locals would fill the pools of
-    interned strings that it shares with the firmware.
-    """
-    device = "*/**/*.py"
-    for root, pattern in (
-        (LIB, device),
-        (FIRMWARE, device),
-        (FAKE, "chip/*.py"),
-        (FAKE, "panel.py"),
-    ):
-        for path in root.glob(pattern):
-            name, source = path.relative_to(root), path.read_text(encoding="utf-8")
-            if "@micropython.asm_thumb" not in source:
-                target = folder / name.with_suffix(".mpy")
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(compile_source(source, name.as_posix(), "x64", lean=True))
-
-
-def pico_machine_code_bytes(folder):
-    """The ARMv6-M code of every module that a Pico imports to play, learn and save."""
-    board = VirtualBoard("pico", folder)
-    board.boot()
-    board.execute("like(); panel.wait(100); save('a'); load('a')")
-    files = [getattr(module, "__file__", None) for module in board.runtime.modules.values()]
-    ours = [Path(f) for f in files if f and f.startswith((str(LIB), str(FIRMWARE)))]
-    compiled = (compile_source(f.read_text(encoding="utf-8"), f.name, "armv6m") for f in ours)
-    return sum(len(block.code) for data in compiled for block in mpy.parse(data).machine_code)
-
-
-def test_the_pico_firmware_fits_its_heap(micropython, tmp_path):
-    compiled = tmp_path / "code"
-    precompile(compiled)
-    machine_code = pico_machine_code_bytes(tmp_path / "shim")
-    assert machine_code > 2000
-    used = "__import__('gc').collect() * 0 + __import__('gc').mem_alloc()"
-    with closing(UnixBoard(micropython, "pico", tmp_path / "flash", compiled=compiled)) as empty:
-        fake_chip = empty.evaluate(used)  # which a real board does not carry
-    allowed = 200 * 1024 - machine_code
-    settings = {"heap": allowed + fake_chip, "compiled": compiled}
-    with closing(UnixBoard(micropython, "pico", tmp_path / "flash", **settings)) as board:
-        board.boot()
-        placed = perform(board)
-        board.execute("save('first'); status()")
-        for index in range(board.data.MAPPER["capacity"]):
-            board.execute(f"move({index % 6 / 5}, {index // 6 / 5}); like(); panel.wait(20)")
-        board.execute("load('first')")
-        assert board.evaluate("slots()") == ["first", "unsaved-1"]
-        assert_recalls(board, placed)
-        assert_no_faults(board)
-        board.power_cycle()
-        assert_recalls(board, placed)
-        print(f"\n{board.evaluate(used) - fake_chip} of {allowed} bytes in use;", end=" ")
-        print(f"{machine_code} of machine code; {board.soft_resets} restarts to load")
 
 
 def between_two_extremes(name, folder):

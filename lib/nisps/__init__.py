@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .mapper import Mapper
     from .network import MLP
     from .optimisers import SGD, Adam, RMSProp, optimizer
-    from .storage import load, save
+    from .storage import DamagedFile, load, save
     from .trainer import Trainer
 
 __all__ = (
@@ -22,6 +22,7 @@ __all__ = (
     "SGD",
     "Adam",
     "Classifier",
+    "DamagedFile",
     "Dataset",
     "Mapper",
     "RMSProp",
@@ -37,6 +38,7 @@ __all__ = (
 _HOMES = {
     "Adam": "optimisers",
     "Classifier": "classifier",
+    "DamagedFile": "storage",
     "Dataset": "dataset",
     "MLP": "network",
     "Mapper": "mapper",

@@ -26,6 +26,10 @@ _DEEPEST = const(16)
 _CLASSES = {"network": "MLP", "trainer": "Trainer", "classifier": "Classifier", "mapper": "Mapper"}
 
 
+class DamagedFile(ValueError):
+    """What is wrong lies in the file's own bytes, and not in the board that reads it."""
+
+
 class Reader:
     """The arrays of a file whose checksum is right, in the order they were packed."""
 
@@ -81,12 +85,12 @@ def save(path: "Any", thing: "Any") -> None:
 
 
 def load(path: "Any") -> "Any":
-    """Whatever was saved. A damaged or foreign file raises ValueError."""
+    """Whatever was saved. A damaged or foreign file raises DamagedFile, a ValueError."""
     with open(str(path), "rb") as file:
         try:
             header_size, size = _verify(file)
             file.seek(_PREFIX_SIZE)
-            header = json.loads(file.read(header_size).decode())
+            header = _parse(file.read(header_size))
             _check_plain(header)
             reader = Reader(file, size)
             thing = _class_of(header["kind"])._unpack(header["content"], reader)
@@ -94,29 +98,38 @@ def load(path: "Any") -> "Any":
                 raise ValueError("it has more numbers than its header describes")
             return thing
         except ValueError as error:
-            raise ValueError(f"cannot load {path}: {error}")
-        except (LookupError, TypeError, AttributeError, OverflowError, RuntimeError):
-            raise ValueError(f"cannot load {path}: its header is malformed")
+            raise DamagedFile(f"cannot load {path}: {error}")
+        except (LookupError, TypeError, AttributeError, OverflowError):
+            raise DamagedFile(f"cannot load {path}: its header is malformed")
 
 
-def _check_plain(value: "Any", depth: int = 0) -> None:
+def _parse(text: bytes) -> "Any":
+    try:
+        return json.loads(text.decode())
+    except RuntimeError:  # CPython's parser recurses; MicroPython's does not
+        raise ValueError("its header is nested too deeply")
+
+
+def _check_plain(header: "Any") -> None:
     # MicroPython's json writes anything at all as its repr, and reads {1, 2} back as {1: 2}.
-    if isinstance(value, (dict, list, tuple)):
-        plain = depth < _DEEPEST
-        if isinstance(value, dict):
-            plain = plain and all(isinstance(key, str) for key in value)
-            value = value.values()
-        for item in value if plain else ():
-            _check_plain(item, depth + 1)
-    elif isinstance(value, float):
-        plain = math.isfinite(value)
-    else:
-        plain = value is None or isinstance(value, (str, int, bool))
-    if not plain:
-        raise ValueError(
-            "metadata may hold only what JSON can: text, finite numbers, lists, and dicts "
-            "whose keys are text, a few levels deep"
-        )
+    waiting = [(header, 0)]  # recursion would overflow a board's stack
+    while waiting:
+        value, depth = waiting.pop()
+        if isinstance(value, (dict, list, tuple)):
+            plain = depth < _DEEPEST
+            for item in value:
+                if isinstance(value, dict):
+                    plain, item = plain and isinstance(item, str), value[item]
+                waiting.append((item, depth + 1))
+        elif isinstance(value, float):
+            plain = math.isfinite(value)
+        else:
+            plain = value is None or isinstance(value, (str, int, bool))
+        if not plain:
+            raise ValueError(
+                "metadata may hold only what JSON can: text, finite numbers, lists, and dicts "
+                "whose keys are text, a few levels deep"
+            )
 
 
 def _verify(file: "Any") -> tuple[int, int]:

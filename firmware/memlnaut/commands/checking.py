@@ -9,9 +9,7 @@ import board
 from micropython import const
 from nisps import MLP, SGD, Adam, Dataset, RMSProp, Trainer, kernels
 
-from .. import session
 from ..midi import read_waiting
-from ..ticker import between_ticks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,31 +22,22 @@ _REPORTED_MOVE = const(4_000)
 _WIDE_TRAVEL = const(32_768)
 
 
-def selftest(seconds: float = 30) -> bool:
-    if not isinstance(seconds, (int, float)) or not 0 <= seconds <= 3600:
-        raise ValueError(f"seconds must be from 0 to 3600, not {seconds!r}")
-    instrument = session.instrument()
-    was_running = instrument.ticker.running
+def check_unit(instrument: "Instrument", controls_ms: int) -> bool:
+    print(f"{board.TITLE}, {kernels.active()} kernels")
+    passed = True
+    for name, got, expected in _known_answers():
+        right = all([abs(a - b) < 1e-5 for a, b in zip(got, expected)])
+        print(f"{name}: ok" if right else f"{name}: FAILED, got {got} for {expected}")
+        passed &= right
     try:
-        between_ticks(instrument.stop)  # so that trying the Forget lever forgets nothing
-        print(f"{board.TITLE}, {kernels.active()} kernels")
-        passed = True
-        for name, got, expected in _known_answers():
-            right = all([abs(a - b) < 1e-5 for a, b in zip(got, expected)])
-            print(f"{name}: ok" if right else f"{name}: FAILED, got {got} for {expected}")
-            passed &= right
-        try:
-            took = f"{_step_us() / 1000:.2f} ms"
-        except MemoryError:  # the controls can be checked all the same
-            took = "no room to time it beside this mapping"
-        print("training step (10-16-16-32, 8 examples, RMSProp):", took)
-        if seconds:
-            passed &= ControlCheck(instrument).run(int(seconds * 1000))
-        print("selftest passed" if passed else "selftest did not pass")
-        return passed
-    finally:
-        if was_running:
-            between_ticks(instrument.start)
+        took = f"{_step_us() / 1000:.2f} ms"
+    except MemoryError:  # the controls can be checked all the same
+        took = "no room to time it beside this mapping"
+    print("training step (10-16-16-32, 8 examples, RMSProp):", took)
+    if controls_ms:
+        passed &= ControlCheck(instrument).run(controls_ms)
+    print("selftest passed" if passed else "selftest did not pass")
+    return passed
 
 
 def _known_answers() -> "list[tuple[str, list[float], Sequence[float]]]":
@@ -96,11 +85,12 @@ class ControlCheck:
 
     def __init__(self, instrument: "Instrument") -> None:
         self._instrument = instrument
-        axes = ["joystick " + axis for axis in "xyzw"]
-        self._analogues = list(zip(axes, instrument.inputs.joystick))
-        self._analogues += [(name + " knob", knob) for name, knob in instrument.knobs]
+        self._banks = (
+            (instrument.inputs.joystick, ["joystick " + axis for axis in "xyzw"]),
+            (instrument.knobs, [name + " knob" for name in instrument.knob_names]),
+        )
         # The level last printed, the lowest and the highest.
-        self._seen = {name: [control.level] * 3 for name, control in self._analogues}
+        self._seen = {name: [level] * 3 for name, level in self._levels()}
         self._untried = set(self._seen) | set(getattr(board, "SWITCHES", ()))
         if instrument.encoder:
             self._untried.add("encoder")
@@ -118,10 +108,10 @@ class ControlCheck:
 
     def _poll(self) -> None:
         instrument = self._instrument
-        instrument.switches.poll(self._switch)
-        for name, control in self._analogues:
-            control.poll()
-            seen, level = self._seen[name], control.level
+        while name := instrument.switches.next_change():
+            self._switch(name, instrument.switches.pressed)
+        for name, level in self._levels():
+            seen = self._seen[name]
             seen[1:] = [min(seen[1], level), max(seen[2], level)]
             if seen[2] - seen[1] > _WIDE_TRAVEL:
                 self._untried.discard(name)
@@ -136,6 +126,13 @@ class ControlCheck:
         message = [f"{byte:02x}" for byte in self._midi_bytes[:count] if byte < 0xF8]
         if message:
             print("MIDI in:", " ".join(message))
+
+    def _levels(self) -> list[tuple[str, int]]:
+        levels: list[tuple[str, int]] = []
+        for pots, names in self._banks:
+            pots.poll()
+            levels.extend(zip(names, pots.levels))
+        return levels
 
     def _switch(self, name: str, pressed: bool) -> None:
         print(f"{name}: " + ("on" if pressed else "off"))

@@ -1,8 +1,6 @@
-"""What the commands share. Each runs between two ticks, and prints after it is done."""
+"""What makes a function a command, and what the commands share."""
 
 import sys
-
-import machine
 
 from .. import session
 from ..ticker import between_ticks
@@ -12,35 +10,57 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from ..instrument import Instrument
+_unprinted: list[str] = []
 
 
-def do(action: "Callable[[Instrument], Any]") -> "Any":
-    instrument = session.instrument()
+class Command:
+    """A decorator. The function runs between two ticks, and what it says is printed after."""
 
-    def whole() -> "Any":
-        instrument.follow_mapper()
-        result = action(instrument)
-        instrument.follow_mapper()
-        return result
+    HOLDS_TICKS = True
 
-    try:
-        return between_ticks(whole)
-    except MemoryError:
-        if not instrument.mapper:
-            print("Restarting, to make room for the mapping")
-            machine.soft_reset()
-        raise
-    finally:
-        print_notices(instrument)
+    def __init__(self, function: "Callable[..., Any]") -> None:
+        self._function = function
+
+    def __call__(self, *arguments: object, **options: object) -> "Any":
+        try:
+            if not self.HOLDS_TICKS:
+                return self._function(*arguments, **options)
+            follow_mapper = session.instrument().follow_mapper
+            between_ticks(follow_mapper)  # Ctrl-C may have cut a load short
+            try:
+                return between_ticks(self._function, *arguments, **options)
+            finally:
+                between_ticks(follow_mapper)
+        except ValueError as error:
+            raise ValueError(*error.args)  # a slip of the hand needs no page of traceback
+        finally:
+            _print_news()
+
+    def __repr__(self) -> str:
+        return f"Type {self._function.__name__}() to use it, or help() for all the commands."
 
 
-def print_notices(instrument: "Instrument") -> None:
-    error = instrument.notices.error
-    for notice in instrument.notices.take():
-        print(notice)
-    if error:
-        sys.print_exception(error)
+class SlowCommand(Command):
+    """Play goes on while it runs, so it makes any change by between_ticks. A tick lands on top
+    of its calls, which must therefore be shallow."""
+
+    HOLDS_TICKS = False
+
+
+def say(text: str) -> None:
+    """Printing can block for half a second, so it waits until ticks can run."""
+    _unprinted.append(text)
+
+
+def _print_news() -> None:
+    if session.current:
+        error = session.current.notices.error
+        for notice in session.current.notices.take():
+            print(notice)
+        if error:
+            sys.print_exception(error)
+    while _unprinted:
+        print(_unprinted.pop(0))
 
 
 def as_list(given: "Sequence[Any]") -> "Sequence[Any]":

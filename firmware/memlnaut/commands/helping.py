@@ -2,6 +2,8 @@
 
 import builtins
 
+from .common import SlowCommand
+
 _HELP = """\
 Play    move(0.2, 0.8)     go there, until the joystick is moved
         outputs() likes()  what is heard; where the likes are
@@ -22,6 +24,7 @@ Input   source("midi")     or "joystick", "sensor", "typed"
 Board   status() selftest() stop() start()"""
 
 
+@SlowCommand
 def help(*topic: object) -> None:
     if topic:
         builtins.help(*topic)

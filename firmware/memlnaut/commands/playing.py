@@ -2,94 +2,146 @@
 
 import time
 
-from .. import session
+from ..session import instrument
 from ..settings import whole_number
-from .common import as_list, as_point, do
+from .common import Command, SlowCommand, as_list, as_point, say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ..instrument import Instrument
 
-
+@Command
 def move(*position: "Any") -> None:
     """Inputs that are left out stay where they are."""
     given = _fractions(position)
-    do(
-        lambda instrument: instrument.inputs.move(
-            given + list(instrument.mapper.position)[len(given) :]
-        )
-    )
-    if not session.instrument().ticker.running:
-        print("Nothing is sent until you type start()")
+    instrument().inputs.move(given + list(instrument().mapper.position)[len(given) :])
+    if not instrument().ticker.running:
+        say("Nothing is sent until you type start()")
 
 
+@Command
 def outputs() -> list[float]:
-    return do(lambda instrument: _rounded(instrument.mapper.output))
+    return [round(value, 3) for value in instrument().mapper.output]
 
 
+@Command
 def likes() -> list[list[float]]:
     """The position of each like, oldest first."""
-
-    def positions(instrument: "Instrument") -> list[list[float]]:
-        mapper = instrument.mapper
-        return [
-            _rounded([mapper.like_level(index, axis) / 65535 for axis in range(mapper.inputs)])
-            for index in range(mapper.like_count)
-        ]
-
-    return do(positions)
+    mapper = instrument().mapper
+    return [
+        [round(mapper.like_level(index, axis) / 65535, 3) for axis in range(mapper.inputs)]
+        for index in range(mapper.like_count)
+    ]
 
 
+@Command
 def like(*values: "Any") -> None:
-    def teach(instrument: "Instrument") -> str:
-        gestures, mapper = instrument.gestures, instrument.mapper
-        gestures.like(_fractions(values) if values else None)
-        said = f"like {mapper.like_count} of {mapper.capacity} is at {as_point(mapper.position)}"
-        if gestures.displaced is not None:
-            said += f"; the oldest, at {as_point(gestures.displaced)}, gave way"
-        return said
-
-    print(do(teach))
+    gestures, mapper = instrument().gestures, instrument().mapper
+    gestures.like(_fractions(values) if values else None)
+    said = f"like {mapper.like_count} of {mapper.capacity} is at {as_point(mapper.position)}"
+    if gestures.displaced is not None:
+        said += f"; the oldest, at {as_point(gestures.displaced)}, gave way"
+    say(said)
 
 
 place = like
 
 
+@Command
+def dislike() -> None:
+    instrument().gestures.dislike()
+    _hear_gesture()
+
+
+@Command
+def hold() -> None:
+    instrument().gestures.hold()
+    _hear_gesture()
+
+
+@Command
+def explore() -> None:
+    instrument().gestures.explore()
+    _hear_gesture()
+
+
+@Command
+def nudge() -> None:
+    instrument().gestures.nudge()
+    _hear_gesture()
+
+
+@Command
+def cancel() -> None:
+    instrument().gestures.cancel()
+    _hear_gesture()
+
+
+@Command
+def randomise() -> None:
+    instrument().gestures.randomise()
+    _hear_gesture()
+
+
+@Command
+def undo() -> None:
+    instrument().gestures.undo()
+    _hear_gesture()
+
+
+@SlowCommand
 def jolt(ms: int = 300) -> None:
     whole_number("ms", ms, 1, 60_000)
     try:
-        do(lambda instrument: instrument.gestures.jolt(True))
+        _start_jolt()
         time.sleep_ms(ms)
     finally:
-        _gesture("jolt", False)
+        _end_jolt()
 
 
-def __getattr__(name: str) -> "Any":
-    """The commands that only pass something on. A function for each would take heap."""
-    if name in ("dislike", "hold", "explore", "nudge", "cancel", "randomise", "undo"):
-        return lambda: _gesture(name)
-    if name in ("strength", "rate", "noise", "smoothing"):
-        setting = {"strength": "dislike_strength", "rate": "learning_rate"}.get(name, name)
-        return lambda value=None: _knob(setting, value)
-    raise AttributeError(name)
+@Command
+def _start_jolt() -> None:
+    instrument().gestures.jolt(True)
 
 
-def _gesture(name: str, *arguments: object) -> None:
-    def make(instrument: "Instrument") -> bytes:
-        getattr(instrument.gestures, name)(*arguments)
-        instrument.mapper.tick(False)  # so that the next command sees the new sound
-        return instrument.gestures.last
+@Command
+def _end_jolt() -> None:
+    instrument().gestures.jolt(False)
+    _hear_gesture()
 
-    print(do(make).decode())
+
+@Command
+def strength(value: float | None = None) -> float | None:
+    return _knob("dislike_strength", value)
+
+
+@Command
+def rate(value: float | None = None) -> float | None:
+    return _knob("learning_rate", value)
+
+
+@Command
+def noise(value: float | None = None) -> float | None:
+    return _knob("noise", value)
+
+
+@Command
+def smoothing(value: float | None = None) -> float | None:
+    return _knob("smoothing", value)
+
+
+def _hear_gesture() -> None:
+    instrument().mapper.tick(False)  # so that the next command sees the new sound
+    say(instrument().gestures.last.decode())
 
 
 def _knob(name: str, value: float | None) -> float | None:
     if value is None:
-        return getattr(session.instrument().mapper, name)
-    return do(lambda instrument: setattr(instrument.mapper, name, value))
+        return getattr(instrument().mapper, name)
+    setattr(instrument().mapper, name, value)
+    return None
 
 
 def _fractions(given: "Sequence[Any]") -> list[float]:
@@ -101,7 +153,3 @@ def _fractions(given: "Sequence[Any]") -> list[float]:
     except TypeError:
         pass
     raise ValueError("Give numbers from 0 to 1")
-
-
-def _rounded(values: "Sequence[float]") -> list[float]:
-    return [round(value, 3) for value in values]

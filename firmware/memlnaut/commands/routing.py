@@ -1,16 +1,16 @@
 """Commands that say where inputs come from, and where outputs go."""
 
-from .. import session
+from ..session import instrument
 from ..settings import whole_number
-from .common import as_list, do
+from ..ticker import between_ticks
+from .common import Command, SlowCommand, as_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..instrument import Instrument
 
-
+@SlowCommand
 def route(
     output: int | None = None,
     cc: int | None = None,
@@ -19,15 +19,15 @@ def route(
     high: int | None = None,
 ) -> None:
     """Change what is given, and show the result. Outputs count from 1."""
-    count = session.instrument().mapper.outputs
-    routes = session.instrument().store.settings.routes
+    count = instrument().mapper.outputs
+    routes = instrument().store.settings.routes
     given = (channel, cc, low, high)
     if output is not None:
         whole_number("output", output, 1, count)
     elif given[1:] != (None, None, None):
         raise ValueError("Say which output, as in route(1, cc=74)")
 
-    def change(instrument: "Instrument") -> None:
+    def change() -> None:
         if output is None:
             routes.set_channel(channel)
         else:
@@ -36,10 +36,10 @@ def route(
             if cc is False:
                 fields[1] = None
             routes.set(output - 1, *fields)
-        instrument.store.write_settings()
+        instrument().store.write_settings()
 
     if given != (None, None, None, None):
-        do(change)
+        between_ticks(change)
     for index in range(count):
         this = routes.get(index)
         # Outputs that share a controller fight over it, so they are shown together.
@@ -49,30 +49,29 @@ def route(
             print(f"output {index + 1}: channel {this[0]}, {target}")
 
 
+@Command
 def source(name: str | None = None) -> str | None:
-    def choose(instrument: "Instrument") -> None:
-        instrument.inputs.choose(name)
-        instrument.store.write_settings()
+    if name is None:
+        return instrument().store.settings.source
+    instrument().inputs.choose(name)
+    instrument().store.write_settings()
+    return None
 
-    return session.instrument().store.settings.source if name is None else do(choose)
 
-
+@Command
 def pedal(on: bool | None = None) -> bool | None:
-    def choose(instrument: "Instrument") -> None:
-        if on not in (True, False):
-            raise ValueError(f"The pedal is True or False, not {on!r}")
-        instrument.inputs.use_pedal(bool(on))
-        instrument.store.write_settings()
+    if on is None:
+        return instrument().store.settings.pedal
+    if on not in (True, False):
+        raise ValueError(f"The pedal is True or False, not {on!r}")
+    instrument().inputs.use_pedal(bool(on))
+    instrument().store.write_settings()
+    return None
 
-    return session.instrument().store.settings.pedal if on is None else do(choose)
 
-
+@Command
 def focus(*numbers: "Any") -> None:
     """Let only these outputs move. They count from 1."""
-
-    def choose(instrument: "Instrument") -> None:
-        count = instrument.mapper.outputs
-        chosen = [whole_number("An output", number, 1, count) for number in as_list(numbers)]
-        instrument.mapper.focus([n + 1 in chosen for n in range(count)] if chosen else None)
-
-    do(choose)
+    mapper = instrument().mapper
+    chosen = [whole_number("An output", number, 1, mapper.outputs) for number in as_list(numbers)]
+    mapper.focus([n + 1 in chosen for n in range(mapper.outputs)] if chosen else None)

@@ -6,13 +6,11 @@ import board
 from nisps import kernels
 
 from .. import session
-from .common import as_point, do, print_notices
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..instrument import Instrument
+from ..ticker import between_ticks
+from .common import Command, SlowCommand, as_point, say
 
 
+@SlowCommand
 def status() -> None:
     instrument = session.instrument()
     store, budget, mapper = instrument.store, instrument.ticker.budget, instrument.mapper
@@ -34,18 +32,32 @@ def status() -> None:
     for notice in instrument.notices.all:
         if notice not in instrument.notices.unread:
             print("earlier:", notice)
-    print_notices(instrument)
 
 
+@Command
 def start() -> None:
-    do(lambda instrument: instrument.start())
-    print(f"{board.TITLE} is playing. Type help() for the commands.")
+    session.instrument().start()
+    say(f"{board.TITLE} is playing. Type help() for the commands.")
 
 
+@Command
 def stop() -> None:
-    def halt(instrument: "Instrument") -> None:
-        instrument.stop()
-        instrument.store.autosave()  # no tick is left to do it
+    session.instrument().stop()
+    session.instrument().store.autosave()  # no tick is left to do it
+    say("stopped")
 
-    do(halt)
-    print("stopped")
+
+@SlowCommand
+def selftest(seconds: float = 30) -> bool:
+    if not isinstance(seconds, (int, float)) or not 0 <= seconds <= 3600:
+        raise ValueError(f"seconds must be from 0 to 3600, not {seconds!r}")
+    instrument = session.instrument()
+    was_running = instrument.ticker.running
+    try:
+        between_ticks(instrument.stop)  # so that trying a Forget button forgets nothing
+        from .checking import check_unit  # with the trainer, which playing does without
+
+        return check_unit(instrument, int(seconds * 1000))
+    finally:
+        if was_running:
+            between_ticks(instrument.start)

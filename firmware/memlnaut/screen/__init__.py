@@ -9,34 +9,49 @@ from .play import PlayPage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..instrument import Instrument
+    from ..gestures import Gestures
+    from ..inputs import Inputs
+    from ..notices import Notices
+    from ..store import Store
     from .page import Page
+    from .scene import Scene
 
 _ALL_TILES = WIDTH * HEIGHT // (TILE * TILE)
 _MOST_TILES = const(4)  # for a new page, or with time to spare; any other tick draws one
 
 
 class Screen:
-    def __init__(self, instrument: "Instrument") -> None:
-        self._instrument = instrument
+    def __init__(
+        self, store: "Store", notices: "Notices", gestures: "Gestures", inputs: "Inputs"
+    ) -> None:
+        self._store = store
+        self._notices = notices
+        self._gestures = gestures
         self._display = ILI9341(board.SCREEN)
         self._pixels = bytearray(2 * TILE * TILE)
-        slots = SlotsPage(instrument)
-        self._pages: list[Page] = [PlayPage(instrument), slots, SetupPage(instrument)]
+        self._slots = SlotsPage(store, notices, gestures)
+        self._pages: list[Page] = [
+            PlayPage(store, notices, gestures),
+            self._slots,
+            SetupPage(store, notices, gestures, inputs),
+        ]
         self._index = 0
         self._tiles_to_cover = _ALL_TILES  # until the last page is gone
-        self._title = board.TITLE.encode()
-        instrument.store.on_slots_changed = slots.list_slots
 
     def attach(self) -> None:
         """Lay the playing page out for a new mapper."""
-        page = PlayPage(self._instrument)
+        page = PlayPage(self._store, self._notices, self._gestures)
         if self._index == 0:
             self._cover_with(page)
         self._pages[0] = page
 
     def turn(self, steps: int) -> None:
-        self._instrument.notices.banner = b""
+        """Comes first in each tick, so that the dial never works on a stale list of slots."""
+        if self._slots.revision != self._store.slots_revision:
+            self._slots.list_slots()
+        if not steps:
+            return
+        self._notices.banner = b""
         page = self._pages[self._index]
         if page.entered:
             page.turn(steps)
@@ -46,27 +61,30 @@ class Screen:
             self._index = index
 
     def select(self) -> None:
-        notices = self._instrument.notices
-        notices.banner = b""
+        self._notices.banner = b""
         try:
             self._pages[self._index].select()
         except (OSError, ValueError) as error:
-            notices.add(str(error))
+            self._notices.add(str(error))
 
     def draw(self, spare_time: bool) -> None:
         page = self._pages[self._index]
-        page.name_slot(self._instrument.store.slot_title or self._title)
         page.refresh()
-        for _ in range(_MOST_TILES if spare_time or self._tiles_to_cover else 1):
-            tile = page.scene.paint_next(self._pixels)
-            if tile < 0:
-                break
-            self._display.write_tile(tile % (WIDTH // TILE), tile // (WIDTH // TILE), self._pixels)
-            page.scene.shown(tile)
-            if self._tiles_to_cover:
-                if self._tiles_to_cover == 1:
-                    self._display.switch_on()  # no sooner, as its memory starts as noise
-                self._tiles_to_cover -= 1
+        tiles = _MOST_TILES if spare_time or self._tiles_to_cover else 1
+        while tiles and self._draw_tile(page.scene):
+            tiles -= 1
+
+    def _draw_tile(self, scene: "Scene") -> bool:
+        tile = scene.paint_next(self._pixels)
+        if tile < 0:
+            return False
+        self._display.write_tile(tile % (WIDTH // TILE), tile // (WIDTH // TILE), self._pixels)
+        scene.shown(tile)
+        if self._tiles_to_cover:
+            if self._tiles_to_cover == 1:
+                self._display.switch_on()  # no sooner, as its memory starts as noise
+            self._tiles_to_cover -= 1
+        return True
 
     def _cover_with(self, page: "Page") -> None:
         page.scene.change_all()

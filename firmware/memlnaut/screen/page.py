@@ -1,5 +1,6 @@
 """What every page has: the slot's name and the tabs above, the last gesture and a line below."""
 
+import board
 from micropython import const
 
 from .ili9341 import HEIGHT, WIDTH, colour
@@ -9,7 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ..instrument import Instrument
+    from ..gestures import Gestures
+    from ..notices import Notices
+    from ..store import Store
 
 NIGHT = colour(0x0C1018)
 PANEL = colour(0x1C2434)
@@ -26,8 +29,11 @@ _LINE_LETTERS = const(51)
 
 
 class Page:
-    def __init__(self, instrument: "Instrument", tab: int) -> None:
-        self.instrument = instrument
+    def __init__(self, tab: int, store: "Store", notices: "Notices", gestures: "Gestures") -> None:
+        self.store = store
+        self.gestures = gestures
+        self._notices = notices
+        self._board_title = board.TITLE.encode()
         self.entered = False  # the encoder belongs to the page, and no longer turns pages
         self.scene = scene = Scene()
         scene.box(0, 0, WIDTH, HEIGHT, NIGHT)
@@ -41,7 +47,8 @@ class Page:
                 scene.box(x - 3, 23, 6 * len(name) + 5, 2, TEAL)
             x += 6 * len(name) + 13
         self._gesture = scene.label(8, 201, 17, WHITE, large=True)
-        self._percent = scene.label(128, 201, 4, TEAL, large=True)
+        self._percent = scene.label(128, 201, 3, TEAL, large=True)
+        self._percent_sign = scene.label(164, 201, 1, TEAL, large=True)
         self._line = scene.label(8, 226, _LINE_LETTERS, GREY)
         self._banner = b""
         self._banner_lines = [b""]
@@ -53,9 +60,6 @@ class Page:
         self._turn = (self._turn + 1) % len(self.jobs)
         self.jobs[self._turn]()
 
-    def name_slot(self, title: bytes) -> None:
-        self.scene.write(self._title, title)
-
     def hint(self) -> bytes:
         return b""
 
@@ -66,27 +70,30 @@ class Page:
         pass
 
     def _refresh_frame(self) -> None:
-        scene, gestures = self.scene, self.instrument.gestures
-        scene.recolour(self._saved_lamp, AMBER if self.instrument.store.unsaved else TEAL)
-        scene.write(self._gesture, gestures.last)
-        if gestures.percent < 0:
+        scene, percent = self.scene, self.gestures.percent
+        scene.write(self._title, self.store.slot_title or self._board_title)
+        scene.recolour(self._saved_lamp, AMBER if self.store.unsaved else TEAL)
+        scene.write(self._gesture, self.gestures.last)
+        if percent < 0:
             scene.write(self._percent, b"")
         else:
-            scene.number(self._percent, 0, 3, gestures.percent)
-            scene.put(self._percent, 3, 0x25)
-        banner = self.instrument.notices.banner
-        scene.recolour(self._line, CORAL if banner else GREY)
-        scene.write(self._line, self._part_of(banner) if banner else self.hint())
+            scene.number(self._percent, percent)
+        scene.write(self._percent_sign, b"" if percent < 0 else b"%")
+        scene.recolour(self._line, CORAL if self._notices.banner else GREY)
+        scene.write(self._line, self._banner_line() if self._notices.banner else self.hint())
 
-    def _part_of(self, banner: bytes) -> bytes:
+    def _banner_line(self) -> bytes:
         """A long notice is shown a line at a time, for four seconds each."""
+        banner = self._notices.banner
         if banner is not self._banner:
-            lines = [b""]
-            for word in banner.split():
-                if lines[-1] and len(lines[-1]) + len(word) > _LINE_LETTERS:
-                    lines.append(b"")
-                lines[-1] += word + b" "
-            self._banner_lines, self._banner = lines, banner
-        return self._banner_lines[
-            (self.instrument.notices.age_ms() >> 12) % len(self._banner_lines)
-        ]
+            self._banner_lines, self._banner = _wrapped(banner), banner
+        return self._banner_lines[(self._notices.age_ms() >> 12) % len(self._banner_lines)]
+
+
+def _wrapped(text: bytes) -> list[bytes]:
+    lines = [b""]
+    for word in text.split():
+        if lines[-1] and len(lines[-1]) + len(word) > _LINE_LETTERS:
+            lines.append(b"")
+        lines[-1] += word + b" "
+    return lines

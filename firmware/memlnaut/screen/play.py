@@ -1,15 +1,19 @@
 """The playing page: the joystick among its likes, a bar for each output, and the loss."""
 
+import micropython
 from micropython import const
 
 from ..settings import MUTED
+from .ili9341 import WIDTH
 from .page import AMBER, CORAL, GREY, NIGHT, PANEL, RULE, TEAL, VIOLET, WHITE, Page
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nisps import Mapper
+    from viper_types import ptr8, ptr16, ptr32
 
-    from ..instrument import Instrument
+    from ..gestures import Gestures
+    from ..notices import Notices
+    from ..store import Store
 
 _TOP = const(32)
 _SIDE = const(160)
@@ -20,38 +24,83 @@ _BARS_LEFT = const(204)
 _BAR_WIDTH = const(108)
 _MOST_LABELS = const(20)
 _MOST_DOTS = const(128)
-_AT_ONCE = const(8)  # bars or dots brought up to date in one tick
+_SPAN = const(_SIDE - 2 * _MARGIN)
+_MIDDLE = const(32768)
+
+# The fields of each shape in a Group.
+_X = const(0)
+_Y = const(1)
+_WIDTH = const(2)
+_HEIGHT = const(3)
+_COLOUR = const(4)
+_ARRANGED = const(5)
 
 
-def _along(level: int) -> int:
-    return _MARGIN + (level * (_SIDE - 2 * _MARGIN) >> 16)
+@micropython.viper
+def _lay_bars(bars: ptr16, count: int, levels: ptr32, focused: ptr8, colour: int) -> int:
+    for index in range(count):
+        bars[index * _ARRANGED + _WIDTH] = 1 + (levels[index] * _BAR_WIDTH >> 16)
+        bars[index * _ARRANGED + _COLOUR] = colour if focused[index] else int(GREY)
+    return 0
+
+
+@micropython.viper
+def _lay_cursor(shapes: ptr16, position: ptr32, inputs: int, colour: int) -> int:
+    # The ring, its hole, and the mark of the third axis.
+    x = _PAD_LEFT + _MARGIN + (position[0] * _SPAN >> 16)
+    y = _TOP + _SIDE - _MARGIN - ((position[1] if inputs > 1 else _MIDDLE) * _SPAN >> 16)
+    shapes[_X] = x - 7
+    shapes[_Y] = y - 7
+    shapes[_COLOUR] = colour
+    shapes[_ARRANGED + _X] = x - 5
+    shapes[_ARRANGED + _Y] = y - 5
+    if inputs > 2:
+        shapes[2 * _ARRANGED + _Y] = _TOP + _SIDE - _MARGIN - 3 - (position[2] * _SPAN >> 16)
+    return 0
+
+
+@micropython.viper
+def _lay_dots(dots: ptr16, count: int, likes: ptr32, shown: int, here: ptr32, inputs: int) -> int:
+    for index in range(count):
+        at = index * _ARRANGED
+        if index >= shown:
+            dots[at + _WIDTH] = dots[at + _HEIGHT] = 0
+            continue
+        like = index * inputs
+        radius = 3
+        if inputs > 2:  # a like looks smaller the further away it is on the third axis
+            away = likes[like + 2] - here[2]
+            radius = 4 - ((away if away > 0 else 0 - away) >> 14)
+        up = likes[like + 1] if inputs > 1 else _MIDDLE
+        dots[at + _X] = _PAD_LEFT + _MARGIN + (likes[like] * _SPAN >> 16) - radius
+        dots[at + _Y] = _TOP + _SIDE - _MARGIN - (up * _SPAN >> 16) - radius
+        dots[at + _WIDTH] = dots[at + _HEIGHT] = 2 * radius + 1
+    return 0
 
 
 class PlayPage(Page):
-    def __init__(self, instrument: "Instrument") -> None:
-        super().__init__(instrument, 0)
+    """It never keeps the mapper, as a load may need its memory."""
+
+    def __init__(self, store: "Store", notices: "Notices", gestures: "Gestures") -> None:
+        super().__init__(0, store, notices, gestures)
         self._build_pad()
         self._build_bars()
-        self.scene.label(234, 200, b"likes", GREY)
-        self._count = self.scene.label(270, 200, b"   /   ", AMBER)
-        capacity = b"%d" % self._mapper.capacity
-        self.scene.write(self._count, b" " * (6 - len(capacity)) + b"/" + capacity)
-        self._count_digits = 6 - len(capacity)
-        self.scene.label(234, 211, b"loss", GREY)
-        self._loss = self.scene.label(270, 211, b"0.00000", WHITE)
+        scene, capacity = self.scene, b"/%d" % store.mapper.capacity
+        scene.label(234, 200, b"likes", GREY)
+        self._count = scene.label(270, 200, 7 - len(capacity), AMBER)
+        scene.label(312 - 6 * len(capacity), 200, capacity, AMBER)
+        scene.label(234, 211, b"loss", GREY)
+        scene.label(270, 211, b"0.", WHITE)
+        self._loss = scene.label(282, 211, b"00000", WHITE)
         self.jobs += [
             self._refresh_bars,
-            self._refresh_pad,
-            self._refresh_bars,
-            self._refresh_rest,
+            self._refresh_cursor,
+            self._refresh_dots,
+            self._refresh_numbers,
         ]
 
-    @property
-    def _mapper(self) -> "Mapper":
-        return self.instrument.store.mapper  # never kept, as a load may need its memory
-
     def hint(self) -> bytes:
-        mapper = self._mapper
+        mapper = self.store.mapper
         if mapper.holding:
             return b"Move, then let go to place this sound."
         if mapper.exploring:
@@ -61,39 +110,42 @@ class PlayPage(Page):
         return b"" if mapper.like_count else b"Find a sound you want to keep, and flick Like."
 
     def _build_pad(self) -> None:
-        scene = self.scene
+        scene, mapper = self.scene, self.store.mapper
         scene.box(_PAD_LEFT, _TOP, _SIDE, _SIDE, PANEL)
         for quarter in (1, 2, 3):
-            offset = _along(quarter << 14)
+            offset = _MARGIN + quarter * _SPAN // 4
             scene.box(_PAD_LEFT + offset, _TOP, 1, _SIDE, RULE)
             scene.box(_PAD_LEFT, _TOP + offset, _SIDE, 1, RULE)
-        if self._mapper.inputs > 2:
-            scene.box(_DEPTH_LEFT, _TOP, 5, _SIDE, PANEL)
-        self._depth = scene.box(0, 0, 0, 0, WHITE)
-        self._ring = scene.disc(0, 0, 0, WHITE)
-        self._ring_hole = scene.disc(0, 0, 0, NIGHT)
-        dots = min(self._mapper.capacity, _MOST_DOTS)
-        self._dots = [scene.disc(0, 0, 0, AMBER) for _ in range(dots)]
-        self._next_dot = 0
+        depth_width = 5 if mapper.inputs > 2 else 0
+        scene.box(_DEPTH_LEFT, _TOP, depth_width, _SIDE, PANEL)
+        self._cursor = scene.group(
+            [
+                scene.disc(_PAD_LEFT, _TOP, 15, WHITE),
+                scene.disc(_PAD_LEFT, _TOP, 11, NIGHT),
+                scene.box(_DEPTH_LEFT, _TOP, depth_width, 7, WHITE),
+            ]
+        )
+        dots = range(min(mapper.capacity, _MOST_DOTS))
+        self._dots = scene.group([scene.disc(WIDTH, 0, 0, AMBER) for _ in dots])
 
     def _build_bars(self) -> None:
-        scene, count = self.scene, self._mapper.outputs
+        scene, count = self.scene, self.store.mapper.outputs
         pitch = min(_SIDE // count, 40)
         height = max(1, pitch * 7 // 10)
-        labelled = count <= _MOST_LABELS
-        if not labelled:
+        first = _TOP + (_SIDE - pitch * count + pitch - height) // 2
+        tops = range(first, first + pitch * count, pitch)
+        self._labels = []
+        self._next_label = 0
+        if count > _MOST_LABELS:
             scene.box(_BARS_LEFT, _TOP, _BAR_WIDTH, _SIDE, PANEL)
-        self._bars, self._labels = [], []
-        for index in range(count):
-            y = _TOP + (_SIDE - pitch * count + pitch - height) // 2 + pitch * index
-            if labelled:
+        else:
+            for y in tops:
                 scene.box(_BARS_LEFT, y, _BAR_WIDTH, height, PANEL)
                 self._labels.append(scene.label(_BARS_LEFT - 22, y + (height - 7) // 2, 3, GREY))
-            self._bars.append(scene.box(_BARS_LEFT, y, 0, height, TEAL))
-        self._next_bar = self._next_label = 0
+        self._bars = scene.group([scene.box(_BARS_LEFT, y, 0, height, TEAL) for y in tops])
 
     def _mood(self, usual: int) -> int:
-        mapper = self._mapper
+        mapper = self.store.mapper
         if mapper.holding:
             return AMBER
         if mapper.jolting:
@@ -101,52 +153,35 @@ class PlayPage(Page):
         return VIOLET if mapper.exploring else usual
 
     def _refresh_bars(self) -> None:
-        scene, mapper, colour = self.scene, self._mapper, self._mood(TEAL)
-        first = self._next_bar
-        last = min(first + _AT_ONCE, len(self._bars))
-        for index in range(first, last):
-            bar = self._bars[index]
-            scene.stretch(bar, 1 + (mapper.output_levels[index] * _BAR_WIDTH >> 16))
-            scene.recolour(bar, colour if mapper.focused[index] else GREY)
-        self._next_bar = last % len(self._bars)
+        mapper, bars, colour = self.store.mapper, self._bars, self._mood(TEAL)
+        _lay_bars(bars.wanted, bars.count, mapper.output_levels, mapper.focused, colour)
+        self.scene.arrange(bars)
 
-    def _refresh_pad(self) -> None:
-        scene, mapper = self.scene, self._mapper
-        position = mapper.position_levels
-        x = _PAD_LEFT + _along(position[0])
-        y = _TOP + _SIDE - _along(position[1] if mapper.inputs > 1 else 32768)
-        scene.place(self._ring, x - 7, y - 7, 15, 15)
-        scene.place(self._ring_hole, x - 5, y - 5, 11, 11)
-        scene.recolour(self._ring, self._mood(WHITE))
-        if mapper.inputs > 2:
-            scene.place(self._depth, _DEPTH_LEFT, _TOP + _SIDE - _along(position[2]) - 3, 5, 7)
+    def _refresh_cursor(self) -> None:
+        mapper = self.store.mapper
+        _lay_cursor(self._cursor.wanted, mapper.position_levels, mapper.inputs, self._mood(WHITE))
+        self.scene.arrange(self._cursor)
 
-    def _refresh_rest(self) -> None:
-        scene, mapper = self.scene, self._mapper
-        first = self._next_dot
-        last = min(first + _AT_ONCE, len(self._dots))
-        for index in range(first, last):
-            self._refresh_dot(index)
-        self._next_dot = last % len(self._dots)
+    def _refresh_dots(self) -> None:
+        mapper, dots = self.store.mapper, self._dots
+        likes = mapper.like_levels()
+        _lay_dots(
+            dots.wanted,
+            dots.count,
+            likes,
+            mapper.like_count,
+            mapper.position_levels,
+            mapper.inputs,
+        )
+        self.scene.arrange(dots)
 
-        scene.number(self._count, 0, self._count_digits, mapper.like_count)
-        scene.number(self._loss, 2, 5, min(mapper.loss_level // 10, 99_999), 0x30)
+    def _refresh_numbers(self) -> None:
+        self.scene.number(self._count, self.store.mapper.like_count)
+        self.scene.number(self._loss, min(self.store.mapper.loss_level // 10, 99_999), 0x30)
         if self._labels:
             index = self._next_label = (self._next_label + 1) % len(self._labels)
-            controller = self.instrument.store.settings.routes.table[4 * index + 1]
+            controller = self.store.settings.routes.table[4 * index + 1]
             if controller == MUTED:
-                scene.write(self._labels[index], b"off")
+                self.scene.write(self._labels[index], b"off")
             else:
-                scene.number(self._labels[index], 0, 3, controller)
-
-    def _refresh_dot(self, index: int) -> None:
-        mapper = self._mapper
-        if index >= mapper.like_count:
-            self.scene.place(self._dots[index], 0, 0, 0, 0)
-            return
-        x = _PAD_LEFT + _along(mapper.like_level(index, 0))
-        y = _TOP + _SIDE - _along(mapper.like_level(index, 1) if mapper.inputs > 1 else 32768)
-        radius = 3
-        if mapper.inputs > 2:  # a like looks smaller the further away it is on the third axis
-            radius = 4 - (abs(mapper.like_level(index, 2) - mapper.position_levels[2]) >> 14)
-        self.scene.place(self._dots[index], x - radius, y - radius, 2 * radius + 1, 2 * radius + 1)
+                self.scene.number(self._labels[index], controller)

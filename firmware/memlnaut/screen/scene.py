@@ -10,10 +10,11 @@ import micropython
 from micropython import const
 
 from . import font
+from .painter import paint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from viper_types import ptr8, ptr16
+    from viper_types import object, ptr8, ptr16
 
 # The fields of a shape. A shape is known by the index of its first field.
 _X = const(0)
@@ -24,6 +25,7 @@ _COLOUR = const(4)
 _KIND = const(5)
 _TEXT = const(6)
 _FIELDS = const(7)
+_ARRANGED = const(5)  # how many of them a Group sets
 
 # A label's kind is also the shift that enlarges its letters.
 _SMALL_LABEL = const(0)
@@ -34,6 +36,8 @@ _DISC = const(3)
 _COLUMNS = const(20)  # of tiles, 16 pixels square
 _ROWS = const(15)
 _SPACE = const(32)
+_ZERO = const(48)
+_UNKNOWN = const(63)
 
 
 @micropython.viper
@@ -49,55 +53,100 @@ def _mark(changed: ptr8, x: int, y: int, width: int, height: int) -> int:
 
 
 @micropython.viper
-def _paint(
-    pixels: ptr16, shapes: ptr16, fields: int, text: ptr8, letters: ptr8, left: int, top: int
-) -> int:
-    at = 0  # the first locals get the registers
-    end = 0
-    shape = 0 - _FIELDS
-    while shape + _FIELDS < fields:
-        shape += _FIELDS
-        # Everything from here on is relative to the tile.
-        y = shapes[shape + _Y] - top
-        last_row = y + shapes[shape + _HEIGHT]
-        if y >= 16 or last_row <= 0:
-            continue
-        x = shapes[shape + _X] - left
+def _arrange(shapes: ptr16, changed: object, shape: int, wanted: ptr16, count: int) -> int:
+    at = 0
+    for _ in range(count):
+        x = shapes[shape + _X]
+        y = shapes[shape + _Y]
         width = shapes[shape + _WIDTH]
-        if x >= 16 or x + width <= 0:
-            continue
-        first_row = y if y > 0 else 0
-        first_column = x if x > 0 else 0
-        last_column = x + width if x + width < 16 else 16
-        if last_row > 16:
-            last_row = 16
-        ink = shapes[shape + _COLOUR]
-        kind = shapes[shape + _KIND]
-        if kind == _BOX:
-            for row in range(first_row, last_row):
-                at = (row << 4) + first_column
-                end = (row << 4) + last_column
-                while at < end:
-                    pixels[at] = ink
-                    at += 1
-        elif kind == _DISC:
-            for row in range(first_row, last_row):
-                down = 2 * (row - y) + 1 - width
-                for column in range(first_column, last_column):
-                    across = 2 * (column - x) + 1 - width
-                    if across * across + down * down <= width * width:
-                        pixels[(row << 4) + column] = ink
-        else:
-            for column in range(first_column, last_column):
-                across = (column - x) >> kind
-                place = across // 6
-                letter = text[shapes[shape + _TEXT] + place] - _SPACE
-                bits = letters[(letter - place) * 6 + across]
-                if bits:
-                    for row in range(first_row, last_row):
-                        if (bits >> ((row - y) >> kind)) & 1:
-                            pixels[(row << 4) + column] = ink
+        height = shapes[shape + _HEIGHT]
+        new_width = wanted[at + _WIDTH]
+        if (
+            x != wanted[at + _X]
+            or y != wanted[at + _Y]
+            or height != wanted[at + _HEIGHT]
+            or shapes[shape + _COLOUR] != wanted[at + _COLOUR]
+        ):
+            _mark(changed, x, y, width, height)
+            _mark(changed, wanted[at + _X], wanted[at + _Y], new_width, wanted[at + _HEIGHT])
+            for field in range(_ARRANGED):
+                shapes[shape + field] = wanted[at + field]
+        elif new_width != width:  # only the end that moved is redrawn
+            if new_width > width:
+                _mark(changed, x + width, y, new_width - width, height)
+            else:
+                _mark(changed, x + new_width, y, width - new_width, height)
+            shapes[shape + _WIDTH] = new_width
+        shape += _FIELDS
+        at += _ARRANGED
     return 0
+
+
+@micropython.viper
+def _recolour(shapes: ptr16, changed: object, shape: int, colour: int) -> int:
+    if shapes[shape + _COLOUR] != colour:
+        shapes[shape + _COLOUR] = colour
+        width = shapes[shape + _WIDTH]
+        _mark(changed, shapes[shape + _X], shapes[shape + _Y], width, shapes[shape + _HEIGHT])
+    return 0
+
+
+@micropython.viper
+def _write(
+    shapes: ptr16, changed: object, letters: ptr8, label: int, text: ptr8, size: int
+) -> int:
+    place = shapes[label + _TEXT]
+    pitch = 6 << shapes[label + _KIND]
+    x = shapes[label + _X]
+    end = x + shapes[label + _WIDTH]
+    first = last = at = 0  # the first two are the sides of what has changed
+    while x < end:
+        letter = text[at] if at < size else _SPACE
+        at += 1
+        if letter >> 6 == 2:  # the rest of a UTF-8 character
+            continue
+        if letter < _SPACE or letter > 126:
+            letter = _UNKNOWN
+        if letters[place] != letter:
+            letters[place] = letter
+            first = first if last else x
+            last = x + pitch
+        place += 1
+        x += pitch
+    if last:
+        _mark(changed, first, shapes[label + _Y], last - first, shapes[label + _HEIGHT])
+    return 0
+
+
+@micropython.viper
+def _spell(digits: ptr8, count: int, value: int, fill: int) -> int:
+    for place in range(count):
+        digits[count - 1 - place] = _ZERO + value % 10 if value or not place else fill
+        value //= 10
+    return 0
+
+
+@micropython.viper
+def _next_changed(changed: ptr8, tile: int) -> int:
+    for _ in range(_COLUMNS * _ROWS):
+        if tile == _COLUMNS * _ROWS:
+            tile = 0
+        if changed[tile]:
+            return tile
+        tile += 1
+    return -1
+
+
+class Group:
+    """Boxes or discs that were added one after another, and are arranged together.
+
+    `wanted` has x, y, width, height and colour for each. A width of 0 hides a shape.
+    """
+
+    def __init__(self, first: int, count: int, wanted: array) -> None:
+        self.first = first
+        self.count = count
+        self.wanted = wanted
 
 
 class Scene:
@@ -106,7 +155,7 @@ class Scene:
     def __init__(self) -> None:
         self._shapes = array("H")
         self._text = bytearray(1)
-        self._written: dict[int, bytes | None] = {}
+        self._digits = bytearray(8)
         self._changed = bytearray(_COLUMNS * _ROWS)
         self._next_tile = 0
 
@@ -123,83 +172,39 @@ class Scene:
         kind = _LARGE_LABEL if large else _SMALL_LABEL
         shape = self._add(x, y, 6 * len(text) << kind, 8 << kind, colour, kind, len(self._text))
         self._text.extend(b" " * len(text))
-        self._written[shape] = None
         self.write(shape, text)
         return shape
 
-    def place(self, shape: int, x: int, y: int, width: int, height: int) -> None:
-        """Move a box or a disc. A width of 0 hides it."""
-        shapes = self._shapes
-        if (
-            shapes[shape + _X] != x
-            or shapes[shape + _Y] != y
-            or shapes[shape + _WIDTH] != width
-            or shapes[shape + _HEIGHT] != height
-        ):
-            self._touch(shape)
-            _mark(self._changed, x, y, width, height)
-            shapes[shape + _X], shapes[shape + _Y] = x, y
-            shapes[shape + _WIDTH], shapes[shape + _HEIGHT] = width, height
+    def group(self, shapes: list[int]) -> Group:
+        wanted = array("H")
+        for shape in shapes:
+            wanted.extend(self._shapes[shape : shape + _ARRANGED])
+        return Group(shapes[0], len(shapes), wanted)
 
-    def stretch(self, shape: int, width: int) -> None:
-        """Change a box's width, and redraw only the end that moved."""
-        shapes = self._shapes
-        old = shapes[shape + _WIDTH]
-        if width != old:
-            x = shapes[shape + _X] + min(old, width)
-            _mark(self._changed, x, shapes[shape + _Y], abs(width - old), shapes[shape + _HEIGHT])
-            shapes[shape + _WIDTH] = width
+    def arrange(self, group: Group) -> None:
+        _arrange(self._shapes, self._changed, group.first, group.wanted, group.count)
 
     def recolour(self, shape: int, colour: int) -> None:
-        if self._shapes[shape + _COLOUR] != colour:
-            self._touch(shape)
-            self._shapes[shape + _COLOUR] = colour
+        _recolour(self._shapes, self._changed, shape, colour)
 
-    def write(self, label: int, text: bytes) -> None:
+    def write(self, label: int, text: bytes | bytearray) -> None:
         """Show as much of `text` as fits. It is UTF-8, and what is not ASCII becomes `?`."""
-        if self._written[label] is text:
-            return
-        room = (self._shapes[label + _WIDTH] >> self._shapes[label + _KIND]) // 6
-        place = 0
-        for byte in text:
-            if place < room and not 0x80 <= byte < 0xC0:
-                self.put(label, place, byte if _SPACE <= byte < 127 else 0x3F)
-                place += 1
-        while place < room:
-            self.put(label, place, _SPACE)
-            place += 1
-        self._written[label] = text
+        _write(self._shapes, self._changed, self._text, label, text, len(text))
 
-    def number(self, label: int, place: int, digits: int, value: int, fill: int = _SPACE) -> None:
-        """Write a whole number over part of a label, ranged right."""
-        at = place + digits - 1
-        self.put(label, at, 0x30 + value % 10)
-        while at > place:
-            at -= 1
-            value //= 10
-            self.put(label, at, 0x30 + value % 10 if value else fill)
-
-    def put(self, label: int, place: int, letter: int) -> None:
-        shapes = self._shapes
-        at = shapes[label + _TEXT] + place
-        if self._text[at] != letter:
-            self._written[label] = None
-            pitch = 6 << shapes[label + _KIND]
-            x = shapes[label + _X] + place * pitch
-            _mark(self._changed, x, shapes[label + _Y], pitch, shapes[label + _HEIGHT])
-            self._text[at] = letter
+    def number(self, label: int, value: int, fill: int = _SPACE) -> None:
+        """Write a whole number, ranged right, in a label of up to eight letters."""
+        count = self._shapes[label + _WIDTH] // (6 << self._shapes[label + _KIND])
+        _spell(self._digits, count, value, fill)
+        self.write(label, self._digits)
 
     def change_all(self) -> None:
         _mark(self._changed, 0, 0, 16 * _COLUMNS, 16 * _ROWS)
 
     def paint_next(self, pixels: bytearray) -> int:
         """Paint a changed tile, and return its number, or -1. Each tile has its turn."""
-        tile = self._changed.find(b"\1", self._next_tile)
-        if tile < 0:
-            tile = self._changed.find(b"\1")
+        tile = _next_changed(self._changed, self._next_tile)
         if tile >= 0:
-            left, top = tile % _COLUMNS << 4, tile // _COLUMNS << 4
-            _paint(pixels, self._shapes, len(self._shapes), self._text, font.COLUMNS, left, top)
+            paint(tile, self._shapes, len(self._shapes), self._text, font.COLUMNS, pixels)
         return tile
 
     def shown(self, tile: int) -> None:
@@ -209,8 +214,3 @@ class Scene:
     def _add(self, *fields: int) -> int:
         self._shapes.extend(array("H", fields))
         return len(self._shapes) - _FIELDS
-
-    def _touch(self, shape: int) -> None:
-        shapes = self._shapes
-        x, y = shapes[shape + _X], shapes[shape + _Y]
-        _mark(self._changed, x, y, shapes[shape + _WIDTH], shapes[shape + _HEIGHT])

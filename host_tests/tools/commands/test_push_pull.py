@@ -150,9 +150,9 @@ def test_a_cut_in_mid_pull_leaves_the_users_file(board, model):
     assert not list(board.root.glob("*.part"))
 
 
-def test_a_board_that_runs_out_of_memory_is_restarted_with_its_likes(board, model):
+def test_a_board_that_runs_out_of_memory_plays_on_with_its_likes(board, model):
     teach(board.port, (0.1, 0.1, 0.25))
     on_board(board.port, "setattr(host, 'install', lambda *_: bytearray(1 << 29))")
     assert "ran out of memory" in refuse("push", model, "--port", board.port)
-    assert board.resets == 1
+    assert board.resets == 0
     assert on_board(board.port, "host.running(), len(likes())") == (True, 1)

@@ -46,6 +46,7 @@ class Memory:
         rows = capacity + slots + 1
         self.table = checks.reserve("the likes", rows * self.width)
         self.spots = zeros("i", rows * inputs)
+        self._listed_spots = zeros("i", capacity * inputs)
         self._listed = bytearray(rows)
         self._gaps = zeros("i", capacity)
 
@@ -57,6 +58,10 @@ class Memory:
         copy(self.table, row * self.width, position.values, 0, inputs)
         copy(self.table, row * self.width + inputs, output.values, 0, output.size)
         return self._replace(position, row)
+
+    def list_spots(self) -> array:
+        _list_spots(self._listed_spots, self.pages, self.spots, self.inputs)
+        return self._listed_spots
 
     def remove_near(self, position: Point) -> int:
         return self._replace(position, -1)
@@ -160,6 +165,14 @@ def _free_row(pages: ptr32, size: int, page: int, listed: ptr8, rows: int) -> in
 def _measure(gaps: ptr32, pages: ptr32, spots: object, to: object, size: int, gap: object) -> int:
     for index in range(pages[COUNT]):
         gaps[index] = int(gap(spots, pages[ROWS + index] * size, to, 0, size))
+    return 0
+
+
+@micropython.viper
+def _list_spots(out: ptr32, pages: ptr32, spots: ptr32, size: int) -> int:
+    for index in range(pages[COUNT]):
+        for axis in range(size):
+            out[index * size + axis] = spots[pages[ROWS + index] * size + axis]
     return 0
 
 

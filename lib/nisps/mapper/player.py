@@ -178,6 +178,10 @@ class Player:
         inputs = self._field.inputs
         return self._memory.spots[row * inputs + checks.whole("axis", axis, 0, inputs - 1)]
 
+    def like_levels(self) -> array:
+        """Every like's levels, oldest first, at the start of an array that is reused."""
+        return self._memory.list_spots()
+
     def likes(self) -> list[tuple[list[float], list[float]]]:
         """Each like's position and output, oldest first."""
         table, width, inputs = self._memory.table, self._memory.width, self._field.inputs

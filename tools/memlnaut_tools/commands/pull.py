@@ -28,7 +28,7 @@ def pull(file: Path | None, slot: str | None, port: str | None, force: bool) -> 
         if slot is not None:
             raise click.UsageError("Name a FILE, ending in .nisps or .csv, to hold the slot.")
         with instrument(port) as board:
-            click.echo("\n".join(board.ask("slots")) or "The board has no saved slots.")
+            click.echo("\n".join(board.slots()) or "The board has no saved slots.")
         return
     suffix = file.suffix.lower()
     if suffix not in (".nisps", ".csv"):

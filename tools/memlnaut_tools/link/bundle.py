@@ -49,7 +49,7 @@ def firmware_files(found: Survey, board: str) -> dict[str, DeviceFile]:
 def _compiled(path: Path, root: Path, arch: str, instead: bytes = b"") -> dict[str, DeviceFile]:
     name, source = path.relative_to(root).as_posix(), path.read_bytes()
     try:
-        data = compile_source((instead or source).decode(), name, arch, lean=arch == "armv6m")
+        data = compile_source((instead or source).decode(), name, arch)
     except SyntaxError as error:
         raise CommandError(f"{name} does not compile: {' '.join(str(error).split())}") from None
     return {f"/lib/{name.removesuffix('.py')}.mpy": DeviceFile(data, source)}

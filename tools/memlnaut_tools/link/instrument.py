@@ -19,14 +19,21 @@ class Instrument:
         self.link = link
 
     def ask(self, name: str, *arguments: Any) -> Any:
-        return self.link.call("instrument.ask", name, *arguments)
+        return self.link.call(f"host.{name}", *arguments)
 
     def live_mapping(self) -> bytes:
         self.ask("export", MODEL_IN_TRANSIT)
         return self.link.take(MODEL_IN_TRANSIT)
 
+    def slots(self) -> list[str]:
+        """A page at a time, as the board may not have the memory for them all."""
+        names: list[str] = []
+        while page := self.ask("slots_after", names[-1] if names else ""):
+            names += page
+        return names
+
     def slot(self, name: str) -> bytes:
-        names = self.ask("slots")
+        names = self.slots()
         if name not in names:
             known = ", ".join(map(repr, names)) or "none"
             raise CommandError(f"The board has no slot {name!r}. Its slots: {known}.")
@@ -47,17 +54,7 @@ class Instrument:
     def play(self, model: bytes, slot: str, force: bool) -> dict[str, Any]:
         self.link.write(MODEL_IN_TRANSIT, model)
         self.ask("save_work")
-        try:
-            return self.ask("install", MODEL_IN_TRANSIT, slot, force)
-        except BoardError as error:
-            if error.kind != "MemoryError":
-                raise
-        # It may have let go of the old mapping by now. A restart brings that back from the flash.
-        self.link.needs_restart = self.link.has_instrument = True
-        raise CommandError(
-            "The board ran out of memory, and has been restarted. That frees some: try once more, "
-            "and then try a smaller model."
-        )
+        return self.ask("install", MODEL_IN_TRANSIT, slot, force)
 
 
 def column_names(mapper: Any) -> tuple[list[str], list[str]]:
@@ -91,5 +88,5 @@ def instrument(port: str | None) -> Iterator[Instrument]:
                 f"The instrument is not running on {link.port}. "
                 "Install it with `memlnaut deploy --board NAME`."
             )
-        link.call("instrument.ask", "resume")
+        link.call("host.resume")
         yield Instrument(link)

@@ -8,19 +8,15 @@ def started() -> bool:
     return getattr(sys.modules.get("memlnaut.session"), "current", None) is not None
 
 
-def ask(name: str, *arguments: object) -> object:
-    from memlnaut import host
-
-    return getattr(host, name)(*arguments)
-
-
 def running() -> bool:
-    return started() and bool(ask("running"))
+    return started() and sys.modules["memlnaut.session"].current.ticker.running
 
 
 def save_work() -> bool:
     if started():
-        ask("save_work")
+        from memlnaut import host
+
+        host.save_work()
     return started()
 
 
@@ -32,14 +28,14 @@ def backend() -> str:
 
 def exchange(events: "list[list[float] | str]") -> object:
     # An event is a position, or the name of a gesture.
+    from memlnaut import commands, host
+
     for event in events:
         if isinstance(event, str):
-            from memlnaut import commands
-
             getattr(commands, event)()
         else:
             try:
-                ask("move", event)
+                host.move(event)
             except ValueError:
                 pass  # A mapping with other inputs has just been loaded. The host will catch up.
-    return ask("outputs")
+    return host.outputs()

@@ -1,0 +1,50 @@
+"""Looks after files that could not be read, so that none is lost or wrongly called damaged."""
+
+import os
+
+from . import flash, slots
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .notices import Notices
+
+
+class UnreadFiles:
+    def __init__(self, notices: "Notices") -> None:
+        self._notices = notices
+        self._in_the_way: dict[str, bool] = {}  # for each path, whether the file is damaged
+
+    def note(self, path: str, error: Exception, damaged: bool) -> None:
+        """A damaged file is set aside. Any other stays, to be tried again at the next boot."""
+        outcome = "It is left as it is"
+        if damaged or path in (flash.AUTOSAVE, flash.SETTINGS):  # no slot is overwritten unasked
+            self._in_the_way[path] = damaged
+        if damaged:
+            try:
+                outcome = "It is kept as " + _shown(flash.set_aside(path, ".damaged"))
+                del self._in_the_way[path]
+            except OSError:
+                pass
+        why = flash.explain(error).replace(f"cannot load {path}: ", "")
+        self._notices.add(f"Cannot read {_shown(path)}: {why}. {outcome}")
+
+    def move_away(self, path: str) -> bool:
+        """Comes before `path` is replaced or removed. True if the file there became a slot."""
+        if path not in self._in_the_way:
+            return False
+        damaged, became_slot = self._in_the_way[path], False
+        if flash.exists(path):
+            if damaged or path == flash.SETTINGS:
+                kept = _shown(flash.set_aside(path, ".damaged" if damaged else ".bak"))
+            else:
+                name, became_slot = slots.free_name("unread-"), True
+                flash.make_slots_folder()
+                os.rename(path, slots.path_of(name))
+                kept = f"the slot {name!r}"
+            self._notices.add(f"The old {_shown(path)} is kept as {kept}")
+        del self._in_the_way[path]
+        return became_slot
+
+
+def _shown(path: str) -> str:
+    return path[len(flash.ROOT) :]
