@@ -35,7 +35,7 @@ def test_windows_looks_at_drive_letters_but_not_floppies():
 def test_the_one_rp2_drive_is_found_among_others(tmp_path, monkeypatch):
     mounted = [tmp_path, make_drive(tmp_path / "feather", "SAMD21G18A-Feather-v0")]
     monkeypatch.setattr(bootsel, "mount_points", lambda: mounted)
-    with pytest.raises(CommandError, match="Hold BOOTSEL"):
+    with pytest.raises(CommandError, match="boot select and press reset.*hold BOOTSEL"):
         bootsel.find_drive(None)
 
     mounted.append(make_drive(tmp_path / "pico", "RPI-RP2"))

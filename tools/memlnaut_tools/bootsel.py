@@ -1,4 +1,4 @@
-"""The USB drive that an RP2040 or RP2350 shows when it is plugged in with BOOTSEL held."""
+"""The USB drive that an RP2040 or RP2350 shows in BOOTSEL mode."""
 
 import os
 import re
@@ -9,6 +9,9 @@ from pathlib import Path
 
 from memlnaut_tools.errors import CommandError
 
+WAY_IN = (
+    "On a MEMLNaut, hold boot select and press reset. On a Pico, hold BOOTSEL while plugging it in"
+)
 _INFO = "INFO_UF2.TXT"
 _CHIPS = {b"RPI-RP2": "rp2040", b"RP2350": "rp2350"}
 
@@ -63,9 +66,8 @@ def find_drive(folder: Path | None) -> Drive:
     if folder:
         raise CommandError(f"{folder} is not a BOOTSEL drive: no {_INFO} there names an RP2 chip")
     raise CommandError(
-        "no BOOTSEL drive found. Hold BOOTSEL while plugging the board in, and open the drive "
-        "that appears (or name it with --drive). If it has MicroPython already, use "
-        "`memlnaut deploy`"
+        f"no BOOTSEL drive found. {WAY_IN}. Then open the drive that appears (or name it with "
+        "--drive). If the board has MicroPython already, use `memlnaut deploy`"
     )
 
 

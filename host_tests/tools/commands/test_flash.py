@@ -1,5 +1,6 @@
 """A folder stands for the BOOTSEL drive, and a server on loopback for the download site."""
 
+import io
 import struct
 import threading
 from functools import partial
@@ -47,11 +48,13 @@ def rig(tmp_path, monkeypatch):
     def publish(build, data):
         (site / f"{build}-20260824-v1.29.0.uf2").write_bytes(data)
 
-    def flash(board, *options, board_id="RP2350"):
+    def flash(board, *options, board_id="RP2350", typed=None):
         (drive / "INFO_UF2.TXT").write_text(f"UF2 Bootloader v1.0\nBoard-ID: {board_id}\n")
         mirror = f"http://127.0.0.1:{server.server_port}/"
         arguments = ["--board", board, "--drive", drive, "--mirror", mirror, "--wait", 0, *options]
-        return CliRunner().invoke(command.flash, map(str, arguments), catch_exceptions=False)
+        return CliRunner().invoke(
+            command.flash, map(str, arguments), typed, catch_exceptions=False
+        )
 
     # Another board is attached throughout. Ours has a port only once it has an image.
     monkeypatch.setattr(command, "attached", lambda: ["other", *rig.appears * len(copied())])
@@ -93,6 +96,34 @@ def test_a_blank_board_ends_up_playing(rig, micropython, tmp_path, monkeypatch):
         result = rig.flash("pico2")
     assert result.exit_code == 0 and "is playing" in result.output, result.output
     assert (board.root / "main.py").is_file()
+
+
+class Terminal(io.BytesIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(
+    "typed, options, asked, written",
+    [
+        (Terminal(b"y\n"), [], True, True),
+        (Terminal(b"n\n"), [], True, False),
+        (Terminal(b"\n"), [], True, False),
+        (Terminal(b""), [], True, False),
+        (Terminal(b""), ["--yes"], False, True),
+        (None, [], False, True),
+    ],
+)
+def test_it_warns_of_the_samples_and_asks_at_a_terminal(rig, typed, options, asked, written):
+    rig.publish("WEACTSTUDIO_RP2350B_CORE", image(RP2350))
+    result = rig.flash("memlnaut", *options, typed=typed)
+    assert "samples" in result.output and ("Go on?" in result.output) == asked
+    assert len(rig.copied()) == len(rig.deployed) == written == (result.exit_code == 0)
+
+
+def test_the_help_gives_the_memlnauts_way_into_bootsel():
+    shown = " ".join(CliRunner().invoke(command.flash, ["--help"]).output.split())
+    assert "hold boot select and press reset" in shown
 
 
 def test_the_board_is_never_guessed(rig, tmp_path):

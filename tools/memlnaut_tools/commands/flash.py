@@ -1,6 +1,7 @@
 """`memlnaut flash`: from a blank board to playing."""
 
 import os
+import sys
 import time
 from http.client import HTTPException
 from pathlib import Path
@@ -8,7 +9,7 @@ from urllib.request import urlopen
 
 import click
 
-from memlnaut_tools.bootsel import find_drive
+from memlnaut_tools.bootsel import WAY_IN, find_drive
 from memlnaut_tools.commands.deploy import deploy
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.files import SIZE_LIMIT, read_file
@@ -19,9 +20,13 @@ from memlnaut_tools.link.ports import attached
 from memlnaut_tools.wording import counted
 
 RELEASE = "20260824-v1.29.0"
+WARNING = (
+    "MicroPython replaces the board's firmware. If that is the MEMLNaut's C++ firmware, the "
+    "samples and settings that it keeps in flash are wiped. The SD card is left alone."
+)
 
 
-@click.command()
+@click.command(epilog=f"To enter BOOTSEL mode: {WAY_IN}.\n\n{WARNING}")
 @board_option
 @click.option(
     "--uf2", type=click.Path(path_type=Path), help="A MicroPython image, instead of a download."
@@ -45,6 +50,7 @@ RELEASE = "20260824-v1.29.0"
     metavar="SECONDS",
     help="How long the board may take to restart.",
 )
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before writing.")
 @click.pass_context
 def flash(
     context: click.Context,
@@ -54,8 +60,9 @@ def flash(
     port: str | None,
     mirror: str,
     wait: int,
+    yes: bool,
 ) -> None:
-    """Install MicroPython and the firmware on a board plugged in with BOOTSEL held."""
+    """Install MicroPython and the firmware on a board that is in BOOTSEL mode."""
     if port and port.startswith("virtual"):
         raise CommandError("the virtual board has MicroPython already: use `memlnaut deploy`")
     wanted = board_data(board)
@@ -71,6 +78,9 @@ def flash(
     else:
         image = _download(mirror, board, wanted.BUILD, target.chip)
 
+    click.echo(WARNING)
+    if not yes and _at_terminal() and not click.confirm("Go on?"):
+        raise CommandError("nothing was written. Reset the board, or plug it in again, to use it")
     others = set(attached())
     click.echo(f"Copying MicroPython to {target.path}")
     target.copy(image)
@@ -79,10 +89,14 @@ def flash(
     if device is None:
         raise CommandError(
             f"{port or 'a new serial port'} did not appear within {counted(wait, 'second')} of "
-            "the copy. Plug the board in again without BOOTSEL, then run "
+            "the copy. Reset the board or plug it in again, holding no button, then run "
             f"`memlnaut deploy --board {board}`"
         )
     context.invoke(deploy, board=board, port=device)
+
+
+def _at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def _download(mirror: str, board: str, build: str, chip: str) -> bytes:
