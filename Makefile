@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 STUBS := .venv/stubs
+FLOORS := build/floors
 
 .PHONY: demo test lint bench kernels soak flash micropython clean
 
@@ -32,6 +33,16 @@ flash: $(READY)
 
 micropython: $(READY)
 	$(BIN)/python host_tests/support/unix_port.py
+
+# The tests again, with the lowest version that pyproject.toml allows of each dependency.
+.PHONY: test-floors
+test-floors: micropython
+	rm -rf $(FLOORS)
+	$(PYTHON) -m venv $(FLOORS)
+	$(FLOORS)/bin/pip install --quiet --disable-pip-version-check uv
+	$(FLOORS)/bin/uv pip install --python $(FLOORS) --resolution lowest-direct \
+		--requirements pyproject.toml --all-extras --editable .
+	$(FLOORS)/bin/pytest -n auto --maxprocesses 4 --dist worksteal $(TESTS)
 
 clean:
 	rm -rf .venv .micropython build
