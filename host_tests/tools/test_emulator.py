@@ -64,7 +64,7 @@ def test_division_floors(n):
     assert [function(out, n), *out] == [n % -7, n // 7, n % 7, n // -7]
 
 
-@pytest.mark.parametrize(("chip", "charge"), [("rp2350", 2000), ("rp2040", 5000)])
+@pytest.mark.parametrize(("chip", "charge"), [("rp2350", 1200 + 144), ("rp2040", 4000 + 207)])
 @pytest.mark.parametrize("meter", ["exact", "cached"])
 def test_cycles_follow_the_model(chip, charge, meter):
     body = "label(L); sub(r0, 1); bne(L)"
@@ -82,8 +82,8 @@ def test_calls_and_divisions_inside_viper_are_charged():
         return interpreter.cycles
 
     recursive = "return int(f(n - 1)) if n else 0"
-    assert 600 < cycles(recursive, 2) - cycles(recursive, 1) < 750
-    assert 60 <= cycles("return n // n", 5) - cycles("return n * n", 5) < 70
+    assert 550 < cycles(recursive, 2) - cycles(recursive, 1) < 650
+    assert 33 <= cycles("return n // n", 5) - cycles("return n * n", 5) < 45
 
 
 def test_the_shim_has_only_the_boards_modules():

@@ -7,12 +7,15 @@ An odd word is a small int. An even word is a constant, a function record, or a 
 stands for an object of the host's and holds its address if it is a buffer.
 Each routine is entered past the assembler's prologue and returns for itself. One that needs the
 host jumps to 0x10000000 with a reason in r3, which is one of those listed in machine.py.
+
+A routine's instructions cost nothing. Each nop stands for a price, which linker.py lists in the
+same order. It must come first in the routine or straight after a branch, where unicorn sees it.
 """
 
 
 @micropython.asm_thumb
 def launch() -> int:
-    # Calls what the mailbox at 0x20000000 holds: stack, caller, function, count, arguments.
+    # Calls what the mailbox at 0x20000000 holds: stack, `call`, function, count, arguments.
     mov(r4, 0x20)
     lsl(r4, r4, 24)
     ldr(r0, [r4, 0])
@@ -40,11 +43,13 @@ def from_object() -> int:
     bcs(SMALL_INT)
     cmp(r1, 3)
     bhi(POINTER)
+    nop()
     cmp(r0, 2)  # False is 0 and True is 2
     bhi(WRONG_TYPE)
     lsr(r0, r0, 1)
     bx(lr)
     label(POINTER)
+    nop()
     lsr(r2, r0, 29)
     beq(WRONG_TYPE)
     ldr(r0, [r0, 0])
@@ -52,6 +57,7 @@ def from_object() -> int:
     beq(WRONG_TYPE)
     bx(lr)
     label(SMALL_INT)
+    nop()
     asr(r0, r0, 1)
     label(DONE)
     bx(lr)
@@ -68,6 +74,7 @@ def to_object() -> int:
     # r0 value, r1 its type.
     cmp(r1, 1)
     bcc(DONE)
+    nop()
     beq(BOOL)
     cmp(r1, 2)
     beq(SIGNED)
@@ -95,6 +102,7 @@ def to_object() -> int:
 @micropython.asm_thumb
 def swap_globals() -> int:
     # Names are numbered across all modules, so there is nothing to swap.
+    nop()
     mov(r0, 0)
     bx(lr)
 
@@ -102,6 +110,7 @@ def swap_globals() -> int:
 @micropython.asm_thumb
 def load_global() -> int:
     # r0 name. Its slot in the table at 0x10001000 is zero until the host has filled it.
+    nop()
     mov(r2, 1)
     lsl(r3, r2, 12)
     lsl(r2, r2, 28)
@@ -122,6 +131,7 @@ def load_global() -> int:
 @micropython.asm_thumb
 def call() -> int:
     # r0 function record (is assembly, module, entry, arity), r1 count, r2 arguments.
+    nop()
     lsr(r3, r0, 28)
     cmp(r3, 1)
     bne(ASK_HOST)
@@ -138,6 +148,7 @@ def call() -> int:
     bx(r12)
 
     label(ASSEMBLY)
+    nop()
     push({r4, r5, r6, lr})
     add(r4, r2, 4)
     mov(r5, 4)
@@ -151,14 +162,17 @@ def call() -> int:
     ldr(r3, [r0, 0])
     lsr(r0, r3, 1)
     bcc(OBJECT)
+    nop()
     asr(r3, r3, 1)
     b(CONVERTED)
     label(OBJECT)
     lsr(r0, r3, 29)
     beq(CONSTANT)
+    nop()
     ldr(r3, [r3, 0])
     b(CONVERTED)
     label(CONSTANT)
+    nop()
     lsl(r3, r3, 30)  # None and False are 0, and True is 1
     lsr(r3, r3, 31)
     label(CONVERTED)
@@ -174,6 +188,7 @@ def call() -> int:
     pop({r4, r5, r6, pc})
 
     label(ASK_HOST)
+    nop()
     mov(r12, r2)
     mov(r3, 6)
     b(FAIL)
@@ -189,6 +204,7 @@ def call() -> int:
 @micropython.asm_thumb
 def subscript() -> int:
     # r0 object, r1 index, r2 the value to store, or 4 to load.
+    nop()
     mov(r12, r2)
     mov(r3, 7)
     mov(r2, 1)
@@ -200,6 +216,7 @@ def subscript() -> int:
 @micropython.asm_thumb
 def is_true() -> int:
     # r0 object.
+    nop()
     cmp(r0, 8)  # None
     beq(FALSE)
     cmp(r0, 1)  # False, or the int 0
@@ -224,6 +241,7 @@ def is_true() -> int:
 @micropython.asm_thumb
 def divide() -> int:
     # r0 dividend, r1 divisor. Leaves the floored quotient in r0 and the remainder in r1.
+    nop()
     cmp(r1, 0)
     beq(BY_ZERO)
     push({r4, r5, r6, lr})

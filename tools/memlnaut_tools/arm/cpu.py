@@ -47,7 +47,7 @@ class Cpu:
         """Cycles by code address. A runtime routine's charge goes to its caller."""
         self.check_access: Callable[[int, int], None] | None = None
         self._costs: dict[tuple[int, int], int] = {}
-        self._fall_through = self._caller = 0
+        self.caller = self._fall_through = 0
         self._dividend = self._divisor = 0
         # Adding a hook discards translated code, so counting has an engine of its own.
         self._engines: dict[bool, unicorn.Uc] = {}
@@ -113,14 +113,14 @@ class Cpu:
 
     def _count_block(self, engine: unicorn.Uc, address: int, size: int, _: object) -> None:
         if CODE <= address < RUNTIME_END:
-            self.spent[self._caller] += self.charges.get(address, 0)
+            self.spent[self.caller] += self.charges.get(address, 0)
         else:
             cost = self._costs.get((address, size))
             if cost is None:
                 code = bytes(engine.mem_read(address, size))
                 cost = self._costs[address, size] = cycles.block_cycles(code, self.chip)
             if address >= CODE:  # time in the boot ROM belongs to its caller too
-                self._caller = address
+                self.caller = address
             taken = address != self._fall_through
-            self.spent[self._caller] += cost + taken * cycles.TAKEN_BRANCH
+            self.spent[self.caller] += cost + taken * cycles.TAKEN_BRANCH
         self._fall_through = address + size

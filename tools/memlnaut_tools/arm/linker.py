@@ -13,6 +13,7 @@ from . import cycles, mpy
 from .cpu import CODE, RUNTIME_END, Cpu
 
 FALSE, TRUE, NONE = 0, 2, 8
+FROM_PYTHON = "calls from Python"
 _BOXED = 12
 _NAME_SLOTS, _MOST_NAMES = RUNTIME_END, 0x4000
 _PROLOGUE = 2
@@ -26,6 +27,14 @@ _TABLE_ENTRIES = {
     "call": 27,
     "divide": 46,
     "modulo": 47,
+}
+_NOP = b"\x00\xbf"
+_PRICES = {
+    "from_object": "int_from_object pointer_from_object int_from_object",
+    "call": "call call_assembly int_for_assembly buffer_for_assembly int_for_assembly call_back",
+} | {
+    name: name
+    for name in ("to_object", "swap_globals", "load_global", "subscript", "is_true", "divide")
 }
 ARCH = {"rp2350": "armv7emsp", "rp2040": "armv6m"}
 
@@ -54,8 +63,8 @@ class Linker:
     def __init__(self, cpu: Cpu) -> None:
         self._cpu = cpu
         self._names: list[tuple[str | int, dict[str, Any]]] = []
-        self._starts: list[int] = []
-        self._owners: list[str] = []
+        self._starts = [0]
+        self._owners = [FROM_PYTHON]
         self._free = CODE + 4
         self.routines = self._place_runtime()
         self._free = _NAME_SLOTS + 4 * _MOST_NAMES
@@ -97,19 +106,13 @@ class Linker:
     def _place_runtime(self) -> dict[str, int]:
         source = Path(__file__).with_name("asm_runtime.py").read_text(encoding="utf-8")
         blocks = mpy.parse(compile_source(source, "runtime", "armv6m")).machine_code
-        routines = {
-            node.name: self._place(block.code[_PROLOGUE:])
-            for node, block in zip(native_definitions(source), blocks, strict=True)
-        }
-        # Calls from viper go through a second copy, whose address carries their charge.
-        call = blocks[list(routines).index("call")].code[_PROLOGUE:]
-        routines["call_from_host"] = routines["call"]
-        routines["call"] = self._place(call)
-        self._cpu.charges = {
-            routines["call"]: cycles.CALL_FROM_VIPER,
-            routines["divide"]: cycles.DIVISION,
-            routines["subscript"]: cycles.SUBSCRIPT,
-        }
+        prices, routines = cycles.column(cycles.RUNTIME, self._cpu.chip), {}
+        for node, block in zip(native_definitions(source), blocks, strict=True):
+            code = block.code[_PROLOGUE:]
+            start = routines[node.name] = self._place(code)
+            nops = [start + at for at in range(0, len(code), 2) if code[at : at + 2] == _NOP]
+            for address, name in zip(nops, _PRICES.get(node.name, "").split(), strict=True):
+                self._cpu.charges[address] = prices[name]
         return routines
 
     def _place_words(self, *words: int) -> int:

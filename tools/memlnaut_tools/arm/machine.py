@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import cycles
+from .bytecode_meter import is_metering
 from .cpu import RAM, Cpu, EmulationError
 from .heap import Heap
 from .linker import FALSE, NONE, TRUE, Linked, Linker
@@ -84,7 +85,7 @@ class Machine:
             words = [self._to_word(argument) for argument in arguments]
             sample = self._sample(function, words) if self.meter == "cached" else None
             counted = self.meter == "exact" or sample is not None and _is_due(sample[0])
-            caller = self.linker.routines["call_from_host"] | 1
+            caller = self.linker.routines["call"] | 1
             mailbox = RAM + _STACK_TOP, caller, function.record, len(words), 0, 0, *words
             struct.pack_into(f"<{len(mailbox)}I", self.cpu.ram, 0, *mailbox)
             result = self._run(counted)
@@ -97,6 +98,8 @@ class Machine:
                 sample[1] = spent
         elif sample:
             self.cycles += sample[1]
+        if (counted or sample) and not is_metering():
+            self.cycles += cycles.PYTHON_AROUND_A_CALL[self.cpu.chip]
         return self._from_word(result)
 
     def _sample(self, function: Linked, words: list[int]) -> list[int]:
@@ -109,6 +112,7 @@ class Machine:
 
     def _run(self, counted: bool) -> int:
         cpu, start = self.cpu, self.linker.routines["launch"]
+        cpu.caller = 0
         while True:
             cpu.run(start, counted)
             result, finished = struct.unpack_from("<II", cpu.ram, _RESULT)
@@ -200,7 +204,7 @@ class Machine:
             raise EmulationError(f"reaches {address:#x}, outside every buffer")
 
     def _collect_cycles(self) -> int:
-        spent = Counter({"calls from Python": cycles.CALL_FROM_PYTHON[self.cpu.chip]})
+        spent: Counter[str] = Counter()
         for address, count in self.cpu.spent.items():
             if count:
                 spent[self.linker.owner(address)] += count

@@ -22,11 +22,16 @@ class Rp2040Cpu(Cpu):
         while (address := core.pc) != EXIT:
             cost = core.execute_instruction()
             if address >= RUNTIME_END:
-                self._caller = address
+                self.caller = address
             elif address >= CODE:
                 cost = self.charges.get(address, 0)
             if counted:
-                spent[self._caller] += cost
+                spent[self.caller] += cost
+
+    def call(self, function: int, stack: int) -> None:
+        self.set_register("sp", stack)
+        self.set_register("lr", EXIT | 1)
+        self.run(function, True)
 
     def register(self, name: str) -> int:
         return self._chip.core.registers[_NUMBERS[name]]

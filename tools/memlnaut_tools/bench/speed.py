@@ -7,6 +7,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ..arm import cycles
+from ..arm.bytecode_meter import BytecodeMeter
 from ..arm.cpu import Cpu
 from ..paths import LIB
 from ..shim import Runtime
@@ -15,18 +17,25 @@ ONBOARD = Path(__file__).parents[1] / "link" / "onboard"
 YARDSTICK = (10, 16, 16, 32)
 TEN_TIMES = (32, 64, 72, 48)
 NARROW = (4, 10, 10, 14, 33)
+BATCH = 8
+ALWAYS_CLIPS = 1e-3
 
 
 class Rig:
     """The yardstick on one chip and back end. Each measurement is cycles by kernel."""
 
     def __init__(
-        self, chip: str, backend: str, shape: tuple[int, ...] = YARDSTICK, clip_norm: float = 5
+        self,
+        chip: str,
+        backend: str,
+        shape: tuple[int, ...] = YARDSTICK,
+        clip_norm: float = 5,
+        examples: int = BATCH,
     ) -> None:
         self._runtime = Runtime(chip, (LIB, ONBOARD), cpu=_cpu(chip, backend))
         self._nisps = self._runtime.import_module("nisps")
         self._nisps.kernels.use(backend)
-        self._work = self._runtime.import_module("yardstick").Yardstick(shape, clip_norm)
+        self._work = self._runtime.import_module("yardstick").Yardstick(shape, clip_norm, examples)
         self.weights: int = self._work.net.weight_count()
         # The first step of RMSProp starts from zero moments, which is cheaper in software.
         self._work.step()
@@ -51,8 +60,14 @@ class Rig:
     def _measure(self, work: Callable[[], object]) -> Counter[str]:
         machine = self._runtime.machine
         machine.profile, machine.meter = Counter(), "exact"
-        work()
+        bytecode = BytecodeMeter(self._runtime.chip)
+        with bytecode.running():
+            work()
         machine.meter = "off"
+        # The meter sees the library alone. Its caller's `net.predict(x)` counts too.
+        price = cycles.column(cycles.BYTECODE, self._runtime.chip)
+        statement = 3 * price["local"] + price["method"] + price["call"]
+        machine.profile["bytecode"] = bytecode.cycles + statement
         return machine.profile
 
 
@@ -107,10 +122,12 @@ def _other_shapes(chip: str, backend: str) -> dict[str, Any]:
 
 
 def rp2350() -> dict[str, Any]:
-    rig = Rig("rp2350", "fpu")
+    rig, batches = Rig("rp2350", "fpu"), 4
+    shuffling = Rig("rp2350", "fpu", clip_norm=ALWAYS_CLIPS, examples=batches * BATCH)
     return _common(rig) | {
         "weights": rig.weights,
-        "clipped_step": Rig("rp2350", "fpu", clip_norm=1e-3).step().total(),
+        "clipped_step": Rig("rp2350", "fpu", clip_norm=ALWAYS_CLIPS).step().total(),
+        "shuffled_clipped_step": max(shuffling.step().total() for _ in range(batches)),
         "shapes": _other_shapes("rp2350", "fpu"),
     }
 

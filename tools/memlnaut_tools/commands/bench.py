@@ -27,7 +27,9 @@ def bench(port: str | None, as_json: bool) -> None:
     if not find_spec("rp2040py"):
         raise CommandError('The benchmark needs its extra: pip install ".[bench]"')
     figures = {"rp2350": speed.rp2350(), "rp2040": speed.rp2040()}
-    figures["rp2350"] |= {"mapper_worst_tick": worst_tick(), "c": c_yardstick.cycles()}
+    figures["rp2350"]["mapper_worst_tick"] = worst_tick()
+    for chip, found in figures.items():
+        found["c"] = c_yardstick.cycles(chip)
     if as_json:
         click.echo(json.dumps(figures, indent=2))
         return

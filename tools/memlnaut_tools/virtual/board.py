@@ -7,11 +7,11 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from memlnaut_tools.arm.bytecode_meter import BytecodeMeter
 from memlnaut_tools.link.boards import board_data, board_names
 from memlnaut_tools.paths import FIRMWARE, LIB
 from memlnaut_tools.shim import Runtime
 
-from .bytecode_meter import BytecodeMeter
 from .chip import Chip
 from .chip.clock import SECOND, Host
 from .console import CTRL_C, Console

@@ -11,13 +11,15 @@ SHAPE = (10, 16, 16, 32)
 class Yardstick:
     """The weights and examples are those of bench/baseline.c, from the same generator."""
 
-    def __init__(self, shape: tuple[int, ...] = SHAPE, clip_norm: float = 5) -> None:
+    def __init__(
+        self, shape: tuple[int, ...] = SHAPE, clip_norm: float = 5, examples: int = 8
+    ) -> None:
         self._state = 1
         self.net = MLP(shape, ("leaky_relu",) * (len(shape) - 2) + ("hard_sigmoid",))
         for index in range(self.net.weight_count()):
             self.net.parameters[index] = self._uniform() - 0.5
-        self.data = Dataset(shape[0], shape[-1], 8)
-        for _ in range(8):
+        self.data = Dataset(shape[0], shape[-1], examples)
+        for _ in range(examples):
             self.x = array("f", [self._uniform() for _ in range(shape[0])])
             self.data.add(self.x, [self._uniform() for _ in range(shape[-1])])
         self.trainer = Trainer(self.net, RMSProp(0.001), 8, "mse", clip_norm)
