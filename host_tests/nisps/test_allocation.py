@@ -7,45 +7,8 @@ from beds import Bed
 @pytest.mark.parametrize("rule", ["sgd", "rmsprop", "adam"])
 @pytest.mark.parametrize("loss", ["mse", "cross_entropy"])
 def test_the_hot_paths_allocate_nothing(rule, loss):
-    source = """
-import micropython
-
-activations = ["relu", "tanh", "hard_swish", "leaky_relu", "sigmoid"]
-net = nisps.MLP((3, 5, 5, 5, 5, 2), activations, 1, ([1] * 3, [2] * 3))
-opt = nisps.optimizer(rule, 0.01, weight_decay=0.1, warmup_steps=3)
-trainer = nisps.Trainer(net, opt, 4, loss, 0.01, dropout=0.2)
-data, bad = nisps.Dataset(3, 2, 9, evict=True), nisps.Dataset(3, 2)
-x, y, mask, as_list = array("f", (1, 2, 3)), array("f", (0, 1)), (1, 0), [0.5, 1, 2.5]
-huge = [3e38, 3e38]
-bad.add(x, huge)
-w, g, steep = array("f", [1] * 50), array("f", [0.5] * 50), array("f", [1e12] * 50)
-plain = nisps.sgd
-
-def reuse_arrays():
-    net.predict(x)
-    data.add(x, y)
-    trainer.train_targets(x, y, -0.001, mask)
-    opt.update("w", w, g, 0.5)
-    opt.update("steep", w, steep)
-    plain(w, g, 0.5)
-
-def play():
-    data.add(as_list, mask)
-    micropython.heap_lock()
-    trainer.step(data)
-    net.predict(as_list)
-    trainer.train_targets(as_list, mask)
-    micropython.heap_unlock()
-    reuse_arrays()
-    micropython.heap_lock()
-    for _ in range(20):
-        reuse_arrays()
-        trainer.step(data)
-        trainer.step(bad)
-        trainer.reset_optimizer()
-    micropython.heap_unlock()
-    return trainer.successful, trainer.skipped, opt.steps("steep")
-
-result = play()
-"""
-    assert Bed("micropython").run(source, rule=rule, loss=loss) == [43, 20, 21]
+    assert Bed("micropython").call("hot_paths.train_with_the_heap_locked", rule, loss) == [
+        43,
+        20,
+        21,
+    ]

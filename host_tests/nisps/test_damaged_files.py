@@ -6,65 +6,7 @@ import struct
 
 import pytest
 from beds import Bed
-from saved_kinds import DEVICE_CODE, KINDS, join, split, write_sample
-
-EVERY_DAMAGE = """
-import micropython
-
-with open(path, "rb") as file:
-    whole = file.read()
-nisps.load(path)
-accepted, most_bytes = [], 0
-
-def attempt(damage):
-    global most_bytes
-    before = micropython.mem_total()
-    if refusal(nisps.load, path) is None:
-        accepted.append(damage)
-    most_bytes = max(most_bytes, micropython.mem_total() - before)
-
-with open(path, "r+b") as file:
-    for bit in range(8 * len(whole)):
-        for flip in (1 << bit % 8, 0):
-            file.seek(bit // 8)
-            file.write(bytes((whole[bit // 8] ^ flip,)))
-            if flip:
-                attempt(("bit", bit))
-nisps.load(path)
-with open(path, "wb") as file:
-    for size in range(len(whole)):
-        attempt(("cut", size))
-        file.write(whole[size : size + 1])
-    nisps.load(path)
-    file.write(b"\\0")
-attempt("grown")
-result = accepted, most_bytes
-"""
-
-# Whatever loads must work, or refuse with ValueError, and must save and load again.
-EVERY_FILE = """
-import math
-
-loaded, faults = [], []
-for index in indices:
-    try:
-        try:
-            thing = nisps.load(f"{folder}/{index}")
-        except ValueError as error:
-            assert f"{folder}/{index}" in str(error), error
-            continue
-        loaded.append(index)
-        nisps.save(f"{folder}/again", thing)
-        nisps.load(f"{folder}/again")
-        try:
-            numbers = use(thing)[1]
-        except ValueError:
-            continue
-        assert all(map(math.isfinite, numbers)), numbers
-    except Exception as error:
-        faults.append((index, repr(error)))
-result = loaded, faults
-"""
+from saved_kinds import KINDS, join, split, write_sample
 
 ABSENT = object()
 ODD_VALUES = (ABSENT, None, True, 0, -1, 3, 1.5, 100_000, 2**30, 10**40, "", "x", [], [[1]], {})
@@ -80,9 +22,7 @@ def sample(request, tmp_path):
 
 def test_every_truncation_and_flipped_bit_is_refused(sample):
     size = sample.stat().st_size
-    accepted, most_bytes = Bed("micropython").run(
-        EVERY_DAMAGE, "-X", "heapsize=1M", path=str(sample)
-    )
+    accepted, most_bytes = Bed("micropython", heap="1M").call("damaged_files.every_damage", sample)
     assert accepted == []
     assert most_bytes < size + 3000  # Flips make the size fields claim up to 2 GB.
     print(f"\n{sample.name}: {size} truncations and {8 * size} flipped bits refused")
@@ -117,9 +57,7 @@ def odd_arrays(header, arrays):
 
 def try_all(bed, folder, cases, indices):
     # The heap is twice a Pico 2's, as objects are twice the size. An unchecked size overruns it.
-    loaded, faults = Bed(bed).run(
-        DEVICE_CODE + EVERY_FILE, "-X", "heapsize=1M", folder=str(folder), indices=indices
-    )
+    loaded, faults = Bed(bed, heap="1M").call("damaged_files.every_file", folder, indices)
     assert [(cases[index][0], fault) for index, fault in faults] == []
     return loaded
 
@@ -163,17 +101,13 @@ def test_a_header_or_arrays_of_the_wrong_form_are_refused(sample, tmp_path, bed)
 
 def test_a_later_version_is_named(tmp_path):
     (tmp_path / "new").write_bytes(b"NISP\2\0\0\0" + bytes(20))
-    message = Bed("fpu").run("result = refusal(nisps.load, path)", path=str(tmp_path / "new"))
+    message = Bed("fpu").call("damaged_files.refusal_to_load", tmp_path / "new")
     assert "version 2" in message
 
 
 @pytest.mark.parametrize("bed", ["micropython", "fpu"])
-@pytest.mark.parametrize(
-    "value", ["float('nan')", "{1, 2}", "print", "net.metadata", "{1: 2}", "b'x'"]
-)
-def test_metadata_that_would_not_come_back_is_refused_before_writing(tmp_path, bed, value):
+def test_metadata_that_would_not_come_back_is_refused_before_writing(tmp_path, bed):
     (tmp_path / "net").write_text("old")
-    source = f"net = nisps.MLP((1, 1))\nnet.metadata['a'] = {value}\n"
-    source += "result = refusal(nisps.save, path, net)"
-    assert "metadata" in Bed(bed).run(source, path=str(tmp_path / "net"))
+    messages = Bed(bed).call("damaged_files.refusals_of_odd_metadata", tmp_path / "net")
+    assert ["metadata" in message for message in messages] == [True] * 6
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

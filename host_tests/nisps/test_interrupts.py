@@ -2,15 +2,25 @@
 
 import itertools
 from array import array
+from functools import partial
 
 import pytest
 from interrupting import interrupted
+from memlnaut_tools.bench.learning_scenarios import branch
 from memlnaut_tools.shim import library
+from saved_kinds import split
 
 
-def learnt(trainer):
-    _, _, *moments, _, ledger, _ = trainer._pack()[1][:7]
-    return [bytes(part) for part in (trainer.net.parameters, *moments, ledger)]
+@pytest.fixture
+def learnt(tmp_path):
+    """A trainer's weights, moments and ledger: its file, up to the history of losses."""
+
+    def read(trainer):
+        library().save(tmp_path / "state", trainer)
+        words = 3 * trainer.net.weight_count() + 2 + 6 + 2 + 15
+        return split((tmp_path / "state").read_bytes())[1][: 4 * words]
+
+    return read
 
 
 @pytest.fixture
@@ -22,19 +32,11 @@ def scene():
     held_out.add([1], [0])
     trainer = nisps.Trainer(nisps.MLP((1, 2, 1)), nisps.Adam(0.1), 2, dropout=0.25)
     trainer.evaluate(held_out)
-    trainer.keep_best()
-    start = trainer._best
-
-    def fresh():
-        start.restore(trainer)
-        trainer._best = None
-        return trainer
-
-    return fresh, data, held_out
+    return partial(branch, trainer), data, held_out
 
 
 @pytest.mark.parametrize("name", ["step", "train_targets"])
-def test_an_update_happens_whole_or_not_at_all(scene, name):
+def test_an_update_happens_whole_or_not_at_all(scene, learnt, name):
     fresh, data, _ = scene
     arguments = (data,) if name == "step" else ([1], [0])
     trainer = fresh()
@@ -42,23 +44,23 @@ def test_an_update_happens_whole_or_not_at_all(scene, name):
     getattr(trainer, name)(*arguments)
     after, outcomes = learnt(trainer), []
     for line in itertools.count():
-        fresh()
-        if not interrupted(lambda: getattr(trainer, name)(*arguments), line):
+        trainer = fresh()
+        if not interrupted(partial(getattr(trainer, name), *arguments), line):
             break
         outcomes.append([before, after].index(learnt(trainer)))
     print(f"{name}: {len(outcomes)} lines")
     assert set(outcomes) == {0, 1}
 
 
-def test_an_interrupted_fit_goes_on_to_the_same_bits(scene):
+def test_an_interrupted_fit_goes_on_to_the_same_bits(scene, learnt):
     fresh, data, held_out = scene
     trainer = fresh()
     trainer.fit(data, 9, validation=held_out, patience=1)
     assert trainer.epoch == 1, "the second epoch should be worse, and be undone"
     expected = learnt(trainer)
     for line in itertools.count():
-        fresh()
-        if not interrupted(lambda: trainer.fit(data, 9, validation=held_out, patience=1), line):
+        trainer = fresh()
+        if not interrupted(partial(trainer.fit, data, 9, validation=held_out, patience=1), line):
             break
         assert trainer.successful == trainer.optimizer.steps(trainer.key)
         trainer.fit(data, 9, validation=held_out, patience=1, resume=True)

@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 import pytest
-from beds import Bed
-from saved_kinds import DEVICE_CODE, KEPT, KINDS, split
+from beds import Bed, device_module
+from saved_kinds import KEPT, KINDS, split
 
 
 @pytest.mark.parametrize("name", ["micropython", "fpu", "m0"])
@@ -13,14 +13,14 @@ from saved_kinds import DEVICE_CODE, KEPT, KINDS, split
     "path", sorted(KEPT.glob("*/*.nisps")), ids=lambda p: f"{p.parent.name}-{p.stem}"
 )
 def test_a_kept_file_opens_and_carries_on(path, name):
-    facts, numbers = Bed(name).run(DEVICE_CODE + "result = use(nisps.load(path))", path=str(path))
+    facts, numbers = Bed(name).call("saved_samples.load_and_use", path)
     expected = json.loads(path.with_name("expected.json").read_text())[path.stem]
     assert [facts, numbers] == [expected[0], pytest.approx(expected[1], rel=1e-5)]
 
 
 def test_this_version_has_a_kept_file_of_each_kind():
-    source = "from nisps import storage\nresult = storage.VERSION, list(storage._CLASSES)"
-    version, kinds = Bed("fpu").run(source)
+    storage = device_module("nisps.storage")
+    version, kinds = storage.VERSION, storage._CLASSES
     assert {*kinds, "optimizer"} == set(KINDS) == {p.stem for p in KEPT.glob(f"{version}/*.nisps")}
 
 

@@ -3,32 +3,13 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from beds import Bed
+from beds import Bed, device_module
 from memlnaut_tools.shim import library
-
-SETUP = """
-def examples(count, shift=0):
-    data = nisps.Dataset(2, 3)
-    for i in range(count):
-        a, b = i * 5 % 16 / 16, i * 3 % 8 / 8
-        data.add([a, b], [a * b, (i * i + shift) % 4 / 4, 1 - a])
-    return data
-
-def build(rule="adam", **options):
-    rule = nisps.optimizer(rule, 0.0625, weight_decay=0.015625, warmup_steps=5)
-    return nisps.Trainer(nisps.MLP((2, 6, 3)), rule, 4, seed=7, **options)
-
-def state(trainer):
-    return [bits(part) for part in trainer._pack()[1]]
-"""
 
 
 @pytest.fixture
 def lab():
-    """SETUP's functions, on the emulated RP2350."""
-    namespace = {"nisps": library(), "bits": bytes}
-    exec(SETUP, namespace)
-    return type("Lab", (), namespace)
+    return device_module("trainers")
 
 
 def numbered(count):
@@ -98,19 +79,7 @@ def test_clipping_covers_biases_and_decay_spares_them():
 
 
 def test_a_step_that_overflows_is_skipped_and_counted(bed):
-    source = """
-trainer, data = nisps.Trainer(nisps.MLP((2, 6, 3)), nisps.Adam(0.0625), 1), examples(4)
-bad = nisps.Dataset(2, 3)
-bad.add([0, 0], [1e30, 0, 0])
-trainer.step(data)
-before = state(trainer)[:4]
-result = [trainer.step(bad), state(trainer)[:4] == before, refusal(trainer.fit, bad)]
-data.add(*bad[0])
-loss = trainer.fit(data, 2)
-result += [loss < 1, trainer.skipped_in_fit, trainer.attempted, trainer.successful]
-result += [trainer.skipped, trainer.optimizer.steps(trainer.key)]
-"""
-    stepped, same, message, *rest = bed.run(SETUP + source)
+    stepped, same, message, *rest = bed.call("trainers.steps_that_overflow")
     assert (stepped, same, rest) == (False, True, [True, 2, 13, 9, 4, 9])
     assert "every step of epoch" in message
 
@@ -166,25 +135,16 @@ def test_validation_ends_on_the_best_epoch_with_all_its_state(lab):
     twin.fit(data, best)
     for each in (trainer, twin):
         each.fit(data, 2)
-    assert lab.state(trainer)[:4] == lab.state(twin)[:4] and trainer.attempted == twin.attempted
+    assert lab.learnt(trainer) == lab.learnt(twin) and trainer.attempted == twin.attempted
 
 
 @pytest.mark.parametrize("rule", ["sgd", "rmsprop", "adam"])
 def test_a_checkpoint_resumes_to_the_same_bits_across_back_ends(tmp_path, rule):
-    path = str(tmp_path / "trainer.nisps")
-    start = "trainer, data = build(rule, dropout=0.25, clip_norm=0.125), examples(11)\n"
-    reload = "trainer, data = nisps.load(path), examples(11)\n"
-    steps = """
-trainer.fit(data, 0, resume=True)
-for _ in range(count):
-    trainer.step(data)
-nisps.save(path, trainer)
-result = state(trainer)
-"""
-    straight = Bed("fpu").run(SETUP + start + steps, rule=rule, path=path, count=24)
-    for name in ("m0", "fpu", "micropython", "rom", "shim", "m33"):
-        source = SETUP + (start if name == "m0" else reload) + steps
-        resumed = Bed(name).run(source, rule=rule, path=path, count=4)
+    path, go_on = tmp_path / "trainer.nisps", "trainers.step_and_save"
+    straight = Bed("fpu").call(go_on, path, 24, rule)
+    Bed("m0").call(go_on, path, 4, rule)
+    for name in ("fpu", "micropython", "rom", "shim", "m33"):
+        resumed = Bed(name).call(go_on, path, 4)
     assert resumed == straight
 
 

@@ -48,6 +48,11 @@ def distance(a, b):
     return float(np.linalg.norm(np.subtract(a, b)))
 
 
+def weights(mapper):
+    """Those that play. Nothing public gives them exactly while a mapper explores or jolts."""
+    return np.array(mapper._field.weights)
+
+
 def state(mapper):
     """Every bit of the playing weights, and the likes."""
-    return bytes(mapper._field.weights), mapper.likes()
+    return weights(mapper).tobytes(), mapper.likes()

@@ -2,14 +2,12 @@
 
 import weakref
 from array import array
-from pathlib import Path
 
 import pytest
+from beds import DEVICE
 from memlnaut_tools.arm.cpu import EmulationError
 from memlnaut_tools.arm.rp2040 import Rp2040Cpu
 from memlnaut_tools.shim import Runtime
-
-DEVICE = Path(__file__).parents[1] / "device"
 
 
 def load(core="rp2350", **options):

@@ -9,6 +9,7 @@ import venv
 
 import mip_manifest
 import pytest
+from beds import DEVICE
 from mip_manifest import ROOT
 from pty_board import PtyBoard
 
@@ -47,18 +48,11 @@ def test_package_json_lists_the_library():
 
 
 def test_mip_installs_the_library_alone_and_it_trains(micropython, tmp_path):
-    script = """
-from nisps import MLP, Adam, Dataset, Mapper, Trainer
-data = Dataset(2, 1, capacity=4)
-for a, b in (0, 0), (0, 1), (1, 0), (1, 1):
-    data.add((a, b), (a ^ b,))
-print(Trainer(MLP((2, 8, 1)), Adam(0.05)).fit(data, epochs=300), len(Mapper(2, 4).output))
-"""
     with PtyBoard(micropython, tmp_path / "flash", heap="8M") as board:
         mpremote = sys.executable, "-m", "mpremote", "connect", board.port
         options = {"cwd": ROOT, "env": {**os.environ, "XDG_CONFIG_HOME": str(tmp_path)}}
         run(*mpremote, "mip", "install", "./package.json", **options)
-        loss, outputs = run(*mpremote, "exec", script, **options).split()
+        loss, outputs = run(*mpremote, "run", DEVICE / "xor.py", **options).split()
     assert float(loss) < 0.01 and outputs == "4"
     assert files_under(board.root) == {f"lib/{n}": d for n, d in files_under(ROOT / "lib").items()}
 

@@ -65,7 +65,7 @@ def test_every_number_after_the_weights_is_checked(path, value):
     mapper.like((0.1, 0.2))
     nisps.save(path, mapper)
     header, data = split(path.read_bytes())
-    settings = 4 * (len(mapper._field.weights) + 2)  # past the optimiser's rate and decay
+    settings = 4 * (mapper.to_network().weight_count() + 2)  # past the optimiser's rate and decay
     assert len(data) - settings == 4 * 16
     for at in range(settings, len(data), 4):
         path.write_bytes(join(header, data[:at] + struct.pack("<f", value) + data[at + 4 :]))

@@ -10,55 +10,19 @@ from memlnaut_tools.bench.learning_scenarios import branch
 from memlnaut_tools.bench.mapper_tick import busy_ticks
 from memlnaut_tools.shim import library
 
-PERFORMANCE = """
-m = nisps.Mapper(2, 3, hidden=(5, 4), capacity=2, batch_size=5)
-if spread:
-    m.limit_tick(10000)
-here, there, sound = array("f", (0.2, 0.7)), [0.9, 1.5], array("f", (0.1, 0.5, 0.9))
-levels, mask = [100, 40000], (1, 0, 1)
-
-def ticks(count=3):
-    for _ in range(count * (30 if spread else 1)):
-        m.tick()
-    return m.output_levels[0] + m.loss_level + m.learning + m.exploring + m.holding + m.jolting
-
-def perform():
-    m.move(here); m.like(sound); ticks()
-    m.move(there); m.like(); m.predict(there)
-    m.move_levels(levels); m.dislike(); ticks()
-    m.like(sound); m.like_level(m.like_count - 1, 1); m.tick(False)
-    m.set_noise_level(9000); m.set_smoothing_level(900); m.focus(mask)
-    m.set_rate_level(50000); m.set_dislike_level(20000); ticks()
-    m.hold(); m.move(here); m.place(); ticks()
-    for _ in range(6):
-        m.explore(); m.nudge()
-    m.undo(); m.cancel()
-    m.jolt(True); ticks(); m.jolt(False); m.randomise(); m.undo()
-    m.forget(); m.dislike(); ticks(); m.focus(None); m.add_like(there, sound); ticks()
-"""
-FINAL_BITS = "perform()\nresult = bits(m.to_network().parameters), bits(m.output)"
-LOCKED = """
-import micropython
-m.move(here); m.like(sound)  # the first sight of an array checks its type, which allocates
-micropython.heap_lock()
-perform()
-micropython.heap_unlock()
-result = m.like_count
-"""
-
 
 @pytest.fixture(scope="module")
 def expected_bits():
-    return Bed("fpu").run(PERFORMANCE + FINAL_BITS, spread=False)
+    return Bed("fpu").call("mappers.bits_after_performing")
 
 
 def test_every_back_end_gives_the_same_bits(bed, expected_bits):
-    assert bed.run(PERFORMANCE + FINAL_BITS, spread=False) == expected_bits
+    assert bed.call("mappers.bits_after_performing") == expected_bits
 
 
 @pytest.mark.parametrize("spread", [False, True])
 def test_no_tick_move_or_gesture_allocates(spread):
-    assert Bed("micropython").run(PERFORMANCE + LOCKED, spread=spread) == 1
+    assert Bed("micropython").call("mappers.perform_with_the_heap_locked", spread) == 1
 
 
 def test_a_spread_lesson_ends_in_the_same_weights():

@@ -18,16 +18,7 @@ def test_the_default_mapper_takes_under_128_kb():
 
 
 def test_the_default_mapper_takes_under_128_kb_of_a_real_heap():
-    source = """
-import gc
-nisps.Mapper(1, 1)  # loads the code
-gc.collect()
-before = gc.mem_alloc()
-mapper = nisps.Mapper(3, 33)
-gc.collect()
-result = gc.mem_alloc() - before
-"""
-    assert 100_000 < Bed("micropython").run(source) < 128_000
+    assert 100_000 < Bed("micropython").call("mappers.heap_of_the_default") < 128_000
 
 
 def test_a_mapper_at_rest_makes_no_kernel_call():

@@ -12,6 +12,7 @@ from mapper_helpers import (
     state,
     taught,
     wait,
+    weights,
 )
 from memlnaut_tools.shim import library
 
@@ -58,11 +59,11 @@ def test_the_learning_rate_scales_the_step():
     moved = []
     for rate in (0.5, 2):
         mapper = small()
-        before = np.array(mapper._field.weights)
+        before = weights(mapper)
         mapper.learning_rate = rate
         mapper.like(HIGH)
         mapper.tick()
-        moved.append(distance(before, mapper._field.weights))
+        moved.append(distance(before, weights(mapper)))
     assert moved[1] == pytest.approx(4 * moved[0], rel=0.01)
 
 

@@ -1,16 +1,15 @@
 """The model's prices for the interpreter, against the real Pico image."""
 
 import os
-from pathlib import Path
 
 import pytest
+from beds import DEVICE
 from memlnaut_tools.arm.bytecode_meter import BytecodeMeter
 from memlnaut_tools.bench import speed
 from memlnaut_tools.compiler import compile_source
 from memlnaut_tools.shim import Runtime
 from real_pico import HZ, RealPico, deployed_files
 
-DEVICE = Path(__file__).parents[2] / "device"
 TURNS = 200
 # Cycles a turn of each loop in priced.py, as MicroPython 1.28 takes them on a Pico.
 MEASURED = {
