@@ -105,7 +105,7 @@ class Inputs:
     def poll_midi(self) -> None:
         """Even unheeded, the bytes are read, lest they go stale."""
         size = read_waiting(self._midi, self._midi_bytes) if self._midi else 0
-        if size and self._parser:
+        if size and self._parser is not None:
             size, at = self._parser.parse(size), 0
             while at < size:
                 self._on_control(self._parser.changes[at], self._parser.changes[at + 1])

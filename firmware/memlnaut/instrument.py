@@ -27,7 +27,7 @@ _PLAY_US = const(1_500)  # a first guess at a tick without learning
 
 
 class Instrument:
-    """With a property, each store to an attribute costs ten times as much: ticks make few."""
+    """A tick tests `is None` and seldom stores here: see "Traps" in docs/architecture.md."""
 
     def __init__(self, store: "Store", notices: "Notices") -> None:
         self.notices = notices
@@ -82,7 +82,7 @@ class Instrument:
 
     def follow_mapper(self) -> None:
         """Fit the other parts to a newly loaded mapper. If interrupted, the next tick does it."""
-        if not self.store.mapper:
+        if self.store.mapper is None:
             self.store.recover()
         if self._generation != self.store.generation:
             self.inputs.attach()
@@ -113,8 +113,8 @@ class Instrument:
             self.encoder.close()
 
     def _read_panel(self) -> None:
-        if self.screen:
-            self.screen.turn(self.encoder.take() if self.encoder else 0)
+        if self.screen is not None:
+            self.screen.turn(0 if self.encoder is None else self.encoder.take())
         while name := self.switches.next_change():
             if name != "select":
                 self.gestures.switch(name, self.switches.pressed)
@@ -148,14 +148,14 @@ class Instrument:
             raise
 
     def _send(self) -> None:
-        if self._midi_out:
+        if self._midi_out is not None:
             self._midi_out.send(self.store.mapper.output_levels)
 
     def _show(self) -> None:
         learning = self.store.mapper.learning
         if self._led:
             self._led(self.notices.age_ms() >> 9 & 1 if self.notices.banner else learning)
-        if self.screen and self._waited != 2:
+        if self.screen is not None and self._waited != 2:
             self.screen.draw(self._budget.spare and not learning)
 
     def _keep(self) -> None:

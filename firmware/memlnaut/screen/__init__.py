@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from .scene import Scene
 
 _ALL_TILES = WIDTH * HEIGHT // (TILE * TILE)
-_MOST_TILES = const(4)  # for a new page, or with time to spare; any other tick draws one
+# How many tiles a tick draws: of a new page, and with time to spare. Any other tick draws one.
+_COVERING_TILES = const(4)
+_SPARE_TILES = const(2)
 
 
 class Screen:
@@ -70,7 +72,7 @@ class Screen:
     def draw(self, spare_time: bool) -> None:
         page = self._pages[self._index]
         page.refresh()
-        tiles = _MOST_TILES if spare_time or self._tiles_to_cover else 1
+        tiles = _COVERING_TILES if self._tiles_to_cover else _SPARE_TILES if spare_time else 1
         while tiles and self._draw_tile(page.scene):
             tiles -= 1
 

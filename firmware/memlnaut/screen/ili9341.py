@@ -32,9 +32,9 @@ class ILI9341:
     def __init__(self, pins: dict[str, int]) -> None:
         if "touch_cs" in pins:
             Pin(pins["touch_cs"], Pin.OUT, value=1)  # it shares the bus, and must keep off it
-        self._select = Pin(pins["cs"], Pin.OUT, value=1).value
-        self._data_mode = Pin(pins["dc"], Pin.OUT, value=1).value
-        self._spi = SPI(
+        self._select = Pin(pins["cs"], Pin.OUT, value=1)
+        self._data_mode = Pin(pins["dc"], Pin.OUT, value=1)
+        self._write = SPI(
             pins["spi"],
             baudrate=_BAUD,
             polarity=0,
@@ -42,7 +42,7 @@ class ILI9341:
             sck=Pin(pins["sck"]),
             mosi=Pin(pins["mosi"]),
             miso=Pin(pins["miso"]),
-        )
+        ).write
         self._spans = [
             start.to_bytes(2, "big") + (start + TILE - 1).to_bytes(2, "big")
             for start in range(0, WIDTH, TILE)
@@ -59,15 +59,28 @@ class ILI9341:
         self._send(b"\x29", b"")
 
     def write_tile(self, column: int, row: int, pixels: bytearray) -> None:
-        self._send(b"\x2a", self._spans[column])
-        self._send(b"\x2b", self._spans[row])
-        self._send(b"\x2c", pixels)
+        # Spelt out, as three calls of _send would take twice as long.
+        data_mode, write = self._data_mode, self._write
+        self._select(0)
+        data_mode(0)
+        write(b"\x2a")
+        data_mode(1)
+        write(self._spans[column])
+        data_mode(0)
+        write(b"\x2b")
+        data_mode(1)
+        write(self._spans[row])
+        data_mode(0)
+        write(b"\x2c")
+        data_mode(1)
+        write(pixels)
+        self._select(1)
 
     def _send(self, command: bytes, data: bytes | bytearray) -> None:
         self._data_mode(0)
         self._select(0)
-        self._spi.write(command)
+        self._write(command)
         if data:
             self._data_mode(1)
-            self._spi.write(data)
+            self._write(data)
         self._select(1)

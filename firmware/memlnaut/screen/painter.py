@@ -15,7 +15,8 @@ _HEIGHT = const(3)
 _COLOUR = const(4)
 _KIND = const(5)
 _TEXT = const(6)
-_FIELDS = const(7)
+_TILES = const(7)
+_FIELDS = const(8)
 _BOX = const(2)
 _DISC = const(3)
 _COLUMNS = const(20)
@@ -23,26 +24,28 @@ _SPACE = const(32)
 
 
 @micropython.viper
-def paint(at: int, shapes: ptr16, fields: int, text: ptr8, letters: ptr8, buffer: object) -> int:
+def paint(at: int, shapes: ptr32, fields: int, text: ptr8, letters: ptr8, buffer: object) -> int:
     # `at` comes in as the tile's number, and is first so as to get a register.
     left = at % _COLUMNS << 4
     top = at // _COLUMNS << 4
+    place_bits = 1024 << (top >> 4) | 1 << (left >> 5)
     pixels = ptr16(buffer)
     pairs = ptr32(buffer)
     shape = 0 - _FIELDS
-    while shape + _FIELDS < fields:
-        shape += _FIELDS
+    while True:
+        at = shape + _FIELDS + _TILES
+        while at < fields and shapes[at] & place_bits ^ place_bits:
+            at += _FIELDS
+        if at >= fields:
+            return 0
+        shape = at - _TILES
         # Everything from here on is relative to the tile.
         x = shapes[shape + _X] - left
-        if x >= 16:
-            continue
         width = shapes[shape + _WIDTH]
-        if x + width <= 0:
+        if x >= 16 or x + width <= 0:
             continue
         y = shapes[shape + _Y] - top
         last_row = y + shapes[shape + _HEIGHT]
-        if y >= 16 or last_row <= 0:
-            continue
         first_row = y if y > 0 else 0
         first_column = x if x > 0 else 0
         last_column = x + width if x + width < 16 else 16
@@ -81,4 +84,3 @@ def paint(at: int, shapes: ptr16, fields: int, text: ptr8, letters: ptr8, buffer
                     for row in range(first_row, last_row):
                         if (bits >> ((row - y) >> kind)) & 1:
                             pixels[(row << 4) + column] = ink
-    return 0

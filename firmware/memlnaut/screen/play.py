@@ -4,12 +4,11 @@ import micropython
 from micropython import const
 
 from ..settings import MUTED
-from .ili9341 import WIDTH
 from .page import AMBER, CORAL, GREY, NIGHT, PANEL, RULE, TEAL, VIOLET, WHITE, Page
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from viper_types import ptr8, ptr16, ptr32
+    from viper_types import ptr8, ptr32
 
     from ..gestures import Gestures
     from ..notices import Notices
@@ -24,6 +23,7 @@ _BARS_LEFT = const(204)
 _BAR_WIDTH = const(108)
 _MOST_LABELS = const(20)
 _MOST_DOTS = const(128)
+_DOTS_AT_ONCE = const(16)
 _SPAN = const(_SIDE - 2 * _MARGIN)
 _MIDDLE = const(32768)
 
@@ -37,7 +37,7 @@ _ARRANGED = const(5)
 
 
 @micropython.viper
-def _lay_bars(bars: ptr16, count: int, levels: ptr32, focused: ptr8, colour: int) -> int:
+def _lay_bars(bars: ptr32, count: int, levels: ptr32, focused: ptr8, colour: int) -> int:
     for index in range(count):
         bars[index * _ARRANGED + _WIDTH] = 1 + (levels[index] * _BAR_WIDTH >> 16)
         bars[index * _ARRANGED + _COLOUR] = colour if focused[index] else int(GREY)
@@ -45,7 +45,7 @@ def _lay_bars(bars: ptr16, count: int, levels: ptr32, focused: ptr8, colour: int
 
 
 @micropython.viper
-def _lay_cursor(shapes: ptr16, position: ptr32, inputs: int, colour: int) -> int:
+def _lay_cursor(shapes: ptr32, position: ptr32, inputs: int, colour: int) -> int:
     # The ring, its hole, and the mark of the third axis.
     x = _PAD_LEFT + _MARGIN + (position[0] * _SPAN >> 16)
     y = _TOP + _SIDE - _MARGIN - ((position[1] if inputs > 1 else _MIDDLE) * _SPAN >> 16)
@@ -60,13 +60,13 @@ def _lay_cursor(shapes: ptr16, position: ptr32, inputs: int, colour: int) -> int
 
 
 @micropython.viper
-def _lay_dots(dots: ptr16, count: int, likes: ptr32, shown: int, here: ptr32, inputs: int) -> int:
-    for index in range(count):
+def _lay_dots(dots: ptr32, first: int, likes: ptr32, shown: int, here: ptr32, inputs: int) -> int:
+    for index in range(_DOTS_AT_ONCE):
         at = index * _ARRANGED
-        if index >= shown:
+        if first + index >= shown:
             dots[at + _WIDTH] = dots[at + _HEIGHT] = 0
             continue
-        like = index * inputs
+        like = (first + index) * inputs
         radius = 3
         if inputs > 2:  # a like looks smaller the further away it is on the third axis
             away = likes[like + 2] - here[2]
@@ -91,7 +91,7 @@ class PlayPage(Page):
         scene.label(312 - 6 * len(capacity), 200, capacity, AMBER)
         scene.label(234, 211, b"loss", GREY)
         scene.label(270, 211, b"0.", WHITE)
-        self._loss = scene.label(282, 211, b"00000", WHITE)
+        self._loss = scene.label(282, 211, 5, WHITE)
         self.jobs += [
             self._refresh_bars,
             self._refresh_cursor,
@@ -125,8 +125,12 @@ class PlayPage(Page):
                 scene.box(_DEPTH_LEFT, _TOP, depth_width, 7, WHITE),
             ]
         )
-        dots = range(min(mapper.capacity, _MOST_DOTS))
-        self._dots = scene.group([scene.disc(WIDTH, 0, 0, AMBER) for _ in dots])
+        self._dots = [
+            scene.group([scene.disc(0, 0, 0, AMBER) for _ in range(_DOTS_AT_ONCE)])
+            for _ in range(0, min(mapper.capacity, _MOST_DOTS), _DOTS_AT_ONCE)
+        ]
+        self._next_dots = 0
+        self._likes, self._likes_revision = mapper.like_levels(), mapper.likes_revision
 
     def _build_bars(self) -> None:
         scene, count = self.scene, self.store.mapper.outputs
@@ -163,12 +167,15 @@ class PlayPage(Page):
         self.scene.arrange(self._cursor)
 
     def _refresh_dots(self) -> None:
-        mapper, dots = self.store.mapper, self._dots
-        likes = mapper.like_levels()
+        mapper = self.store.mapper
+        if self._likes_revision != mapper.likes_revision:
+            self._likes, self._likes_revision = mapper.like_levels(), mapper.likes_revision
+        self._next_dots = (self._next_dots + 1) % len(self._dots)
+        dots = self._dots[self._next_dots]
         _lay_dots(
             dots.wanted,
-            dots.count,
-            likes,
+            self._next_dots * _DOTS_AT_ONCE,
+            self._likes,
             mapper.like_count,
             mapper.position_levels,
             mapper.inputs,
@@ -177,7 +184,8 @@ class PlayPage(Page):
 
     def _refresh_numbers(self) -> None:
         self.scene.number(self._count, self.store.mapper.like_count)
-        self.scene.number(self._loss, min(self.store.mapper.loss_level // 10, 99_999), 0x30)
+        # A 1 that is too far left to show keeps the leading zeros.
+        self.scene.number(self._loss, 100_000 + min(self.store.mapper.loss_level // 10, 99_999))
         if self._labels:
             index = self._next_label = (self._next_label + 1) % len(self._labels)
             controller = self.store.settings.routes.table[4 * index + 1]

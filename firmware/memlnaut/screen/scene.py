@@ -14,7 +14,7 @@ from .painter import paint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from viper_types import object, ptr8, ptr16
+    from viper_types import object, ptr8, ptr32
 
 # The fields of a shape. A shape is known by the index of its first field.
 _X = const(0)
@@ -24,7 +24,8 @@ _HEIGHT = const(3)
 _COLOUR = const(4)
 _KIND = const(5)
 _TEXT = const(6)
-_FIELDS = const(7)
+_TILES = const(7)  # a bit for each pair of tile columns that it touches, then one for each row
+_FIELDS = const(8)
 _ARRANGED = const(5)  # how many of them a Group sets
 
 # A label's kind is also the shift that enlarges its letters.
@@ -38,22 +39,25 @@ _ROWS = const(15)
 _SPACE = const(32)
 _ZERO = const(48)
 _UNKNOWN = const(63)
+_MOST_DIGITS = const(8)
 
 
 @micropython.viper
-def _mark(changed: ptr8, x: int, y: int, width: int, height: int) -> int:
-    row = y >> 4
-    while width > 0 and (row << 4) < y + height and row < _ROWS:
-        column = x >> 4
-        while (column << 4) < x + width and column < _COLUMNS:
-            changed[row * _COLUMNS + column] = 1
-            column += 1
-        row += 1
-    return 0
+def _mark(changed: ptr32, x: int, y: int, width: int, height: int) -> int:
+    # `changed` has a word for each row of tiles, and a bit for each column. Gives their _TILES.
+    if width <= 0 or height <= 0:
+        return 0
+    last = x + width - 1 >> 4
+    bottom = y + height - 1 >> 4
+    last = last if last < _COLUMNS else _COLUMNS - 1
+    bottom = bottom if bottom < _ROWS else _ROWS - 1
+    for row in range(y >> 4, bottom + 1):
+        changed[row] |= (2 << last) - (1 << (x >> 4))
+    return (2048 << bottom) - (1024 << (y >> 4)) | (2 << (last >> 1)) - (1 << (x >> 5))
 
 
 @micropython.viper
-def _arrange(shapes: ptr16, changed: object, shape: int, wanted: ptr16, count: int) -> int:
+def _arrange(shapes: ptr32, changed: object, shape: int, wanted: ptr32, count: int) -> int:
     at = 0
     for _ in range(count):
         x = shapes[shape + _X]
@@ -68,14 +72,16 @@ def _arrange(shapes: ptr16, changed: object, shape: int, wanted: ptr16, count: i
             or shapes[shape + _COLOUR] != wanted[at + _COLOUR]
         ):
             _mark(changed, x, y, width, height)
-            _mark(changed, wanted[at + _X], wanted[at + _Y], new_width, wanted[at + _HEIGHT])
             for field in range(_ARRANGED):
                 shapes[shape + field] = wanted[at + field]
-        elif new_width != width:  # only the end that moved is redrawn
-            if new_width > width:
-                _mark(changed, x + width, y, new_width - width, height)
-            else:
-                _mark(changed, x + new_width, y, width - new_width, height)
+            x = wanted[at + _X]
+            y = wanted[at + _Y]
+            shapes[shape + _TILES] = int(_mark(changed, x, y, new_width, wanted[at + _HEIGHT]))
+        elif new_width > width:  # only the end that moved is redrawn
+            shapes[shape + _TILES] |= int(_mark(changed, x + width, y, new_width - width, height))
+            shapes[shape + _WIDTH] = new_width
+        elif new_width < width:
+            _mark(changed, x + new_width, y, width - new_width, height)
             shapes[shape + _WIDTH] = new_width
         shape += _FIELDS
         at += _ARRANGED
@@ -83,7 +89,7 @@ def _arrange(shapes: ptr16, changed: object, shape: int, wanted: ptr16, count: i
 
 
 @micropython.viper
-def _recolour(shapes: ptr16, changed: object, shape: int, colour: int) -> int:
+def _recolour(shapes: ptr32, changed: object, shape: int, colour: int) -> int:
     if shapes[shape + _COLOUR] != colour:
         shapes[shape + _COLOUR] = colour
         width = shapes[shape + _WIDTH]
@@ -93,7 +99,7 @@ def _recolour(shapes: ptr16, changed: object, shape: int, colour: int) -> int:
 
 @micropython.viper
 def _write(
-    shapes: ptr16, changed: object, letters: ptr8, label: int, text: ptr8, size: int
+    shapes: ptr32, changed: object, letters: ptr8, label: int, text: ptr8, size: int
 ) -> int:
     place = shapes[label + _TEXT]
     pitch = 6 << shapes[label + _KIND]
@@ -119,21 +125,27 @@ def _write(
 
 
 @micropython.viper
-def _spell(digits: ptr8, count: int, value: int, fill: int) -> int:
+def _spell(digits: ptr8, shapes: ptr32, label: int, value: int) -> int:
+    count = shapes[label + _WIDTH] // (6 << shapes[label + _KIND])
     for place in range(count):
-        digits[count - 1 - place] = _ZERO + value % 10 if value or not place else fill
+        digits[count - 1 - place] = _ZERO + value % 10 if value or not place else _SPACE
         value //= 10
     return 0
 
 
 @micropython.viper
-def _next_changed(changed: ptr8, tile: int) -> int:
-    for _ in range(_COLUMNS * _ROWS):
-        if tile == _COLUMNS * _ROWS:
-            tile = 0
-        if changed[tile]:
-            return tile
-        tile += 1
+def _next_changed(changed: ptr32, tile: int) -> int:
+    row = tile // _COLUMNS
+    column = tile % _COLUMNS
+    for _ in range(_ROWS + 1):
+        if row == _ROWS:
+            row = 0
+        if changed[row] >> column:
+            while not changed[row] >> column & 1:
+                column += 1
+            return row * _COLUMNS + column
+        row += 1
+        column = 0
     return -1
 
 
@@ -153,10 +165,12 @@ class Scene:
     """Later shapes cover earlier ones. Positions are never negative."""
 
     def __init__(self) -> None:
-        self._shapes = array("H")
+        self._shapes = array("i")
         self._text = bytearray(1)
-        self._digits = bytearray(8)
-        self._changed = bytearray(_COLUMNS * _ROWS)
+        self._digits = bytearray(_MOST_DIGITS)
+        self._fields = 0
+        self._written: dict[int, object] = {}  # for each label, the text or number that it has
+        self._changed = array("i", [0] * _ROWS)
         self._next_tile = 0
 
     def box(self, x: int, y: int, width: int, height: int, colour: int) -> int:
@@ -172,11 +186,12 @@ class Scene:
         kind = _LARGE_LABEL if large else _SMALL_LABEL
         shape = self._add(x, y, 6 * len(text) << kind, 8 << kind, colour, kind, len(self._text))
         self._text.extend(b" " * len(text))
+        self._written[shape] = None
         self.write(shape, text)
         return shape
 
     def group(self, shapes: list[int]) -> Group:
-        wanted = array("H")
+        wanted = array("i")
         for shape in shapes:
             wanted.extend(self._shapes[shape : shape + _ARRANGED])
         return Group(shapes[0], len(shapes), wanted)
@@ -187,15 +202,20 @@ class Scene:
     def recolour(self, shape: int, colour: int) -> None:
         _recolour(self._shapes, self._changed, shape, colour)
 
-    def write(self, label: int, text: bytes | bytearray) -> None:
+    def write(self, label: int, text: bytes) -> None:
         """Show as much of `text` as fits. It is UTF-8, and what is not ASCII becomes `?`."""
-        _write(self._shapes, self._changed, self._text, label, text, len(text))
+        if self._written[label] is not text:
+            self._written[label] = None  # first, in case of Ctrl-C
+            _write(self._shapes, self._changed, self._text, label, text, len(text))
+            self._written[label] = text
 
-    def number(self, label: int, value: int, fill: int = _SPACE) -> None:
+    def number(self, label: int, value: int) -> None:
         """Write a whole number, ranged right, in a label of up to eight letters."""
-        count = self._shapes[label + _WIDTH] // (6 << self._shapes[label + _KIND])
-        _spell(self._digits, count, value, fill)
-        self.write(label, self._digits)
+        if self._written[label] is not value:  # a small int is its own identity
+            self._written[label] = None
+            _spell(self._digits, self._shapes, label, value)
+            _write(self._shapes, self._changed, self._text, label, self._digits, _MOST_DIGITS)
+            self._written[label] = value
 
     def change_all(self) -> None:
         _mark(self._changed, 0, 0, 16 * _COLUMNS, 16 * _ROWS)
@@ -204,13 +224,14 @@ class Scene:
         """Paint a changed tile, and return its number, or -1. Each tile has its turn."""
         tile = _next_changed(self._changed, self._next_tile)
         if tile >= 0:
-            paint(tile, self._shapes, len(self._shapes), self._text, font.COLUMNS, pixels)
+            paint(tile, self._shapes, self._fields, self._text, font.COLUMNS, pixels)
         return tile
 
     def shown(self, tile: int) -> None:
-        self._changed[tile] = 0
+        self._changed[tile // _COLUMNS] &= ~(1 << tile % _COLUMNS)
         self._next_tile = tile + 1
 
     def _add(self, *fields: int) -> int:
-        self._shapes.extend(array("H", fields))
-        return len(self._shapes) - _FIELDS
+        self._shapes.extend(array("i", fields + (_mark(self._changed, *fields[:4]),)))
+        self._fields += _FIELDS
+        return self._fields - _FIELDS
