@@ -4,13 +4,18 @@ READY := .venv/ready
 STUBS := .venv/stubs
 FLOORS := build/floors
 
-.PHONY: demo test lint bench kernels soak flash micropython clean
+.PHONY: demo test test-chip lint bench kernels soak flash micropython clean
 
 demo: $(READY)
 	$(BIN)/memlnaut demo
 
 test: lint micropython
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+test-chip: $(READY)
+	$(if $(MEMLNAUT_UF2),,$(error Set MEMLNAUT_UF2 to a Pico's MicroPython image, 1.28 or later, \
+		from https://micropython.org/download/RPI_PICO/))
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -rP host_tests/chip host_tests/tools/bench/test_prices.py
 
 lint: $(READY) $(STUBS)
 	$(BIN)/ruff check .

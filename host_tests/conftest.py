@@ -5,6 +5,8 @@ import unix_port
 from beds import bed  # noqa: F401
 from hypothesis import settings
 
+collect_ignore = ["chip"]  # `make test-chip` runs those
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -2,6 +2,7 @@
 
 import ast
 import sys
+import threading
 from collections import defaultdict
 from contextlib import contextmanager
 from functools import cache
@@ -28,21 +29,24 @@ class Calls:
     """`reached` has each function that ran, and `deepest` the longest chain, outermost first.
 
     `exposed` is the longest on which a tick can land, and `ticked` the longest within a tick.
+    `can_tick()` says whether one could land now.
     """
 
-    def __init__(self, clock=None):
+    def __init__(self, can_tick=lambda: False):
         self.deepest = self.exposed = self.ticked = ()
         self.reached = set()
-        self._clock = clock
+        self._can_tick = can_tick
 
     @contextmanager
     def watching(self):
         previous = sys.getprofile()
         sys.setprofile(self._on_event)
+        threading.setprofile(self._on_event)  # `--port virtual` runs its board in a thread
         try:
             yield self
         finally:
             sys.setprofile(previous)
+            threading.setprofile(None)
 
     def _on_event(self, frame, event, _):
         if event != "call" or not is_device(frame):
@@ -52,7 +56,7 @@ class Calls:
         if "Ticker.tick" in chain:
             chain = chain[chain.index("Ticker.tick") :]
             self.ticked = max(self.ticked, chain, key=len)
-        elif self._clock and self._clock.ticking and not self._clock.in_callback:
+        elif self._can_tick():
             self.exposed = max(self.exposed, chain, key=len)
         self.deepest = max(self.deepest, chain, key=len)
 

@@ -28,7 +28,9 @@ PERIPHERAL_HZ = 48_000_000
 BLOCK, BLOCKS = 4096, 352
 DISK = slice(0xA0000, 0xA0000 + BLOCK * BLOCKS)
 STACK = slice(0x40000, 0x42000)  # within the SRAM
+SRAM, STACK_POINTER = 0x20000000, 13
 PAINT = b"\xa5"
+LEAST_STACK_LEFT = 1500
 FIRST_ADC_PIN, UART_FUNCTION = 26, 2
 PROMPT = b">>> "
 REPLY_MARK = "\x1e"
@@ -104,6 +106,11 @@ class RealPico:
         """The bytes of the stack that have never been used since the power came on."""
         stack = bytes(self.mcu.sram[STACK])
         return len(stack) - len(stack.lstrip(PAINT))
+
+    def repaint_stack(self):
+        """Makes stack_left count from now."""
+        in_use = self.mcu.core.registers[STACK_POINTER] - SRAM
+        self.mcu.sram[STACK.start : in_use] = PAINT * (in_use - STACK.start)
 
     def busy_us(self):
         """How long the core has been awake, interrupts and the scheduler included."""

@@ -1,28 +1,35 @@
 """The commands at the prompt."""
 
-from .helping import help
-from .keeping import delete, forget, load, new, save, slots
-from .playing import (
-    cancel,
-    dislike,
-    explore,
-    hold,
-    jolt,
-    like,
-    likes,
-    move,
-    noise,
-    nudge,
-    outputs,
-    place,
-    randomise,
-    rate,
-    smoothing,
-    strength,
-    undo,
-)
-from .routing import focus, pedal, route, source
-from .running import selftest, start, status, stop
+from ..heap import Packed
+
+with Packed():
+    # Nested imports take much of the stack, so the deepest come first, one at a time.
+    from nisps import Mapper  # noqa: F401
+
+    from .. import session  # noqa: F401
+    from .helping import help
+    from .keeping import delete, forget, load, new, save, slots
+    from .playing import (
+        cancel,
+        dislike,
+        explore,
+        hold,
+        jolt,
+        like,
+        likes,
+        move,
+        noise,
+        nudge,
+        outputs,
+        place,
+        randomise,
+        rate,
+        smoothing,
+        strength,
+        undo,
+    )  # fmt: skip
+    from .routing import focus, pedal, route, source
+    from .running import selftest, start, status, stop
 
 __all__ = (
     "move", "outputs", "likes", "like", "place", "dislike", "hold", "explore", "nudge", "cancel",

@@ -30,6 +30,7 @@ def deploy(board: str, port: str | None, backend: str | None) -> None:
         printed = link.restart()
         if not link.call("instrument.running"):
             lines = printed.rpartition("MicroPython ")[0].strip().splitlines()
-            raise CommandError(f"The instrument did not start: {' '.join(lines[-1:])}")
+            places = [line.strip() + ":" for line in lines if '"board.py"' in line]
+            raise CommandError(f"The instrument did not start: {' '.join(places + lines[-1:])}")
         kernels = link.call("instrument.backend")
     click.echo(f"The {board_data(board).TITLE} on {link.port} is playing, with {kernels} kernels.")

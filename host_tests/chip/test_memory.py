@@ -1,0 +1,74 @@
+"""The stack, by painting it, and the heap."""
+
+import pytest
+from performance import assert_no_faults
+from real_pico import LEAST_STACK_LEFT, DeviceError
+
+LEAST_HEAP_FREE = 60_000
+COMMANDS = (
+    "rate(0); move(0.2, 0.8); outputs(); like(); likes(); dislike(); hold(); place()",
+    "explore(); nudge(); undo(); cancel(); randomise(); focus(1); focus(); strength(1)",
+    "noise(0); smoothing(0); route(1, cc=74); source('sensor'); source('joystick'); pedal(True)",
+    "save('é'); like(); load('é'); delete('é')",
+    "like(); new(); rate(0); like(); forget(); stop(); start()",
+    "selftest(0)",
+)
+# While these run, ticks go on.
+SLOW_COMMANDS = "help(); status(); slots(); route(); jolt(1)"
+
+
+def stack_left_by(pico, action, *arguments):
+    pico.repaint_stack()
+    action(*arguments)
+    return pico.stack_left()
+
+
+def free_heap(pico):
+    pico.execute("import gc; gc.collect()")
+    return pico.evaluate("gc.mem_free()")
+
+
+def test_the_first_boot(pico):
+    print(f"stack left {pico.stack_left()}, heap free {free_heap(pico)}")
+    assert pico.stack_left() >= LEAST_STACK_LEFT
+    assert free_heap(pico) >= LEAST_HEAP_FREE
+
+
+def test_a_traceback_has_line_numbers(pico):
+    with pytest.raises(DeviceError, match=r'"memlnaut.commands.common", line [1-9]\d'):
+        pico.execute("move('far')")
+
+
+def test_a_load_fits_beside_a_full_mapping(pico):
+    pico.execute("rate(0); save('first')")
+    pico.execute("for n in range(32): move(n % 6 / 5, n // 6 / 5); like()")
+    pico.execute("from memlnaut import session; old = session.current.mapper; load('first')")
+    assert pico.evaluate("old.like_count, len(likes()), slots()") == (
+        32,
+        0,
+        ["first", "unsaved-1"],
+    )
+    print(f"heap free with both mappings: {free_heap(pico)}")
+    pico.execute("del old")
+
+
+def test_every_command_and_a_tick_on_top_of_one(pico):
+    left = {line: stack_left_by(pico, pico.execute, line) for line in COMMANDS}
+
+    def forget_by_the_button():
+        pico.panel.flick("forget")
+        pico.run_ms(1000)
+
+    slots = len(pico.evaluate("slots()"))
+    pico.execute("move(0, 0); like()")
+    left["the deepest tick"] = stack_left_by(pico, forget_by_the_button)
+    assert len(pico.evaluate("slots()")) == slots + 1
+    pico.execute("stop()")
+    idle = stack_left_by(pico, pico.run_ms, 10)
+    exposed = stack_left_by(pico, pico.execute, SLOW_COMMANDS)
+    pico.execute("start()")
+    left["that tick at the deepest point of a command"] = exposed - idle + left["the deepest tick"]
+    print(*(f"{bytes_left:5} {what}" for what, bytes_left in left.items()), sep="\n")
+    assert min(left.values()) >= LEAST_STACK_LEFT
+    pico.take_output()
+    assert_no_faults(pico)
