@@ -23,7 +23,7 @@ class Panel:
 
     def __init__(self, chip: "Chip", board: "Any") -> None:
         self._chip = chip
-        self._board = board
+        self.board = board
         self.axes: tuple[int, ...] = getattr(board, "JOYSTICK", ())
         self.knobs: dict[str, int] = getattr(board, "KNOBS", {})
         self.switches: dict[str, int] = getattr(board, "SWITCHES", {})
@@ -103,9 +103,9 @@ class Panel:
             port.feed(data)
 
     def _part(self, name: str) -> "Any":
-        if not hasattr(self._board, name):
-            raise ValueError(f"the {self._board.TITLE} has no {name.lower()}")
-        return getattr(self._board, name)
+        if not hasattr(self.board, name):
+            raise ValueError(f"the {self.board.TITLE} has no {name.lower()}")
+        return getattr(self.board, name)
 
     def _set(self, pin: int, value: float) -> None:
         self._chip.gpio.turn(pin, round(value * FULL_SCALE))

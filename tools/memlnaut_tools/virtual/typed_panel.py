@@ -24,7 +24,7 @@ class TypedPanel(Panel):
             f"joystick({position})": "move the joystick; each axis is 0 to 1",
             'flick("like")': "also press() and release(): " + " ".join(self.switches),
             'knob("noise", 0.7)': self.knobs and "turn a knob: " + " ".join(self.knobs),
-            "turn(1)": hasattr(self._board, "ENCODER") and "turn the encoder; -1 goes back",
+            "turn(1)": hasattr(self.board, "ENCODER") and "turn the encoder; -1 goes back",
             "midi_in([0xB0, 1, 64])": "send bytes to the MIDI socket",
             "sensor(0.1, 0.9)": "send floats to the sensor socket",
             "wait(2000)": "let milliseconds pass",
@@ -40,7 +40,7 @@ class TypedPanel(Panel):
     def screenshot(self, path: str | None = None) -> str:
         """Save the screen, never over another file, and say where."""
         if self._screen is None:
-            raise ValueError(f"the {self._board.TITLE} has no screen")
+            raise ValueError(f"the {self.board.TITLE} has no screen")
         numbered = (Path(f"screen-{number}.png") for number in count(1))
         target = Path(path).expanduser() if path else next(p for p in numbered if not p.exists())
         with target.open("xb") as file:

@@ -21,8 +21,8 @@ class Chip:
         self.gpio = Gpio(self.build, self.clock, seed)
         self.uarts = (UartPort(self.clock), UartPort(self.clock))
         self.spis = (SpiBus(), SpiBus())
-        self.clock.peripherals = self.uarts
-        self.machine = Machine(self)
+        self.clock.followers += [port.catch_up for port in self.uarts]
+        self.machine = Machine(self.gpio, self.uarts, self.spis)
         self.time = Time(self.clock)
 
     def soft_reset(self) -> None:

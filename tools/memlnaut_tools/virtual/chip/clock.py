@@ -5,8 +5,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .uart import UartPort
-
 US = 1_000
 MS = 1_000_000
 SECOND = 1_000_000_000
@@ -54,7 +52,7 @@ class Clock:
     def __init__(self, cpu_hz: int, start_ms: int = 0) -> None:
         self.now = start_ms * MS
         self.host = Host()
-        self.peripherals: tuple[UartPort, ...] = ()
+        self.followers: list[Callable[[], None]] = []  # each is called when time has passed
         self.default_hz = cpu_hz
         self.reset_frequencies()
         self.in_callback = False
@@ -231,8 +229,8 @@ class Clock:
             alarm.action()
 
     def _catch_up(self) -> None:
-        for peripheral in self.peripherals:
-            peripheral.catch_up()
+        for catch_up in self.followers:
+            catch_up()
 
 
 class Time:

@@ -5,7 +5,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from . import Chip
     from .builds import Build
     from .clock import Clock
 
@@ -118,7 +117,7 @@ class Gpio:
 
 
 class Pin:
-    chip: "Chip"
+    gpio: Gpio
     IN = IN
     OUT = OUT
     OPEN_DRAIN = OPEN_DRAIN
@@ -128,7 +127,7 @@ class Pin:
     IRQ_RISING = IRQ_RISING
 
     def __init__(self, id: "int | str | Pin", *settings: "Any", **named: "Any") -> None:
-        self.number = self.chip.gpio.find(id)
+        self.number = self.gpio.find(id)
         if settings or named:
             self.init(*settings, **named)
 
@@ -138,7 +137,7 @@ class Pin:
     def init(
         self, mode: "int | None" = None, pull: "int | None" = None, *, value: object = None
     ) -> None:
-        gpio, pin = self.chip.gpio, self.number
+        gpio, pin = self.gpio, self.number
         if mode not in (None, IN, OUT, OPEN_DRAIN):
             raise ValueError("invalid pin mode")
         before = gpio.level(pin)
@@ -152,8 +151,8 @@ class Pin:
         gpio.changed(pin, before)
 
     def value(self, level: object = None) -> "int | None":
-        gpio, pin = self.chip.gpio, self.number
-        self.chip.clock.charge()
+        gpio, pin = self.gpio, self.number
+        self.gpio.clock.charge()
         before = gpio.level(pin)
         if level is None:
             return before
@@ -174,22 +173,22 @@ class Pin:
     low = off
 
     def toggle(self) -> None:
-        self.value(not self.chip.gpio.driven[self.number])
+        self.value(not self.gpio.driven[self.number])
 
     def irq(
         self, handler: "Any" = None, trigger: int = IRQ_FALLING | IRQ_RISING, hard: bool = False
     ) -> None:
         if handler is None:
-            self.chip.gpio.irqs.pop(self.number, None)
+            self.gpio.irqs.pop(self.number, None)
         else:
-            self.chip.gpio.irqs[self.number] = (handler, trigger, hard, self)
+            self.gpio.irqs[self.number] = (handler, trigger, hard, self)
 
 
 class ADC:
-    chip: "Chip"
+    gpio: Gpio
 
     def __init__(self, source: "int | str | Pin") -> None:
-        build, gpio = self.chip.build, self.chip.gpio
+        build, gpio = self.gpio.build, self.gpio
         if isinstance(source, int) and 0 <= source <= build.adc_count:
             # A channel number, which leaves the pad as it is. The last is the thermometer.
             self._pin = build.first_adc + source
@@ -201,9 +200,9 @@ class ADC:
         gpio.pull[self._pin] = 0
 
     def read_u16(self) -> int:
-        chip = self.chip
-        chip.clock.charge()
-        chip.clock.spend(CONVERSION_NS)
-        on_pad = self._pin < chip.build.gpio_count
-        counts = chip.gpio.convert(self._pin) if on_pad else CORE_TEMPERATURE_COUNTS
+        gpio = self.gpio
+        gpio.clock.charge()
+        gpio.clock.spend(CONVERSION_NS)
+        on_pad = self._pin < gpio.build.gpio_count
+        counts = gpio.convert(self._pin) if on_pad else CORE_TEMPERATURE_COUNTS
         return counts << 4 | counts >> 8

@@ -9,8 +9,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from . import Chip
-    from .clock import Alarm
+    from .clock import Alarm, Clock
+    from .gpio import Gpio
+    from .spi import SpiBus
+    from .uart import UartPort
 
 CRYSTAL_HZ = 12_000_000
 
@@ -20,7 +22,7 @@ class Reset(BaseException):
 
 
 class Timer:
-    chip: "Chip"
+    clock: "Clock"
     ONE_SHOT = 0
     PERIODIC = 1
 
@@ -42,7 +44,7 @@ class Timer:
         hard: bool = False,
     ) -> None:
         self.deinit()
-        clock = self.chip.clock
+        clock = self.clock
         delay = whole(period) * SECOND // tick_hz if freq is None else int(1e6 / freq) * US
         delay = max(delay, US)
         self._callback, self._hard = callback, hard
@@ -59,14 +61,14 @@ class Timer:
         alarm = self._alarm = clock.add_alarm(delay, delay if mode else 0, expire)
 
     def deinit(self) -> None:
-        self.chip.clock.cancel(self._alarm)
+        self.clock.cancel(self._alarm)
 
     def _dispatch(self) -> None:
         if self._callback is None:
             return
         if not self._hard:
-            self.chip.clock.enqueue(self._callback, self)
-        elif not self.chip.clock.interrupt(self._callback, self):
+            self.clock.enqueue(self._callback, self)
+        elif not self.clock.interrupt(self._callback, self):
             self.deinit()
 
 
@@ -80,14 +82,16 @@ def _pll_can_make(frequency: int) -> bool:
 
 
 class Machine:
-    def __init__(self, chip: "Chip") -> None:
-        self._clock = chip.clock
+    def __init__(
+        self, gpio: "Gpio", ports: "tuple[UartPort, ...]", buses: "tuple[SpiBus, ...]"
+    ) -> None:
+        self._clock = gpio.clock
         # Each chip has its own subclasses, so that several boards can live in one process.
-        self.Pin: Any = type("Pin", (Pin,), {"chip": chip})
-        self.ADC: Any = type("ADC", (ADC,), {"chip": chip, "CORE_TEMP": chip.build.adc_count})
-        self.UART: Any = type("UART", (UART,), {"chip": chip})
-        self.SPI: Any = type("SPI", (SPI,), {"chip": chip})
-        self.Timer: Any = type("Timer", (Timer,), {"chip": chip})
+        self.Pin: Any = type("Pin", (Pin,), {"gpio": gpio})
+        self.ADC: Any = type("ADC", (ADC,), {"gpio": gpio, "CORE_TEMP": gpio.build.adc_count})
+        self.UART: Any = type("UART", (UART,), {"gpio": gpio, "ports": ports})
+        self.SPI: Any = type("SPI", (SPI,), {"gpio": gpio, "buses": buses})
+        self.Timer: Any = type("Timer", (Timer,), {"clock": gpio.clock})
 
     def freq(self, cpu: int = 0, peripheral: int = 0) -> "int | None":
         clock = self._clock

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from . import Chip
+    from .gpio import Gpio
 
 # The low two bits of a GPIO number say which signal it can carry.
 SIGNALS = (("SCK", 2), ("MOSI", 3), ("MISO", 0))
@@ -25,7 +25,8 @@ class SpiBus:
 
 
 class SPI:
-    chip: "Chip"
+    gpio: "Gpio"
+    buses: "tuple[SpiBus, ...]"
     MSB = 1
     LSB = 0
 
@@ -41,15 +42,15 @@ class SPI:
     ) -> None:
         if id not in (0, 1):
             raise ValueError(f"SPI({id}) doesn't exist")
-        gpio = self.chip.gpio
-        pins = list(self.chip.build.spi_pins[id])
+        gpio = self.gpio
+        pins = list(self.gpio.build.spi_pins[id])
         for index, given in enumerate((sck, mosi, miso)):
             if given is not None:
                 name, low_bits = SIGNALS[index]
                 pin = pins[index] = gpio.find(given)
                 if pin % 4 != low_bits or pin // 8 % 2 != id:
                     raise ValueError(f"bad {name} pin")
-        self._bus = self.chip.spis[id]
+        self._bus = self.buses[id]
         self.init(baudrate, **settings)
         self._bus.pins = (pins[0], pins[1], pins[2])
         for pin in pins:
@@ -68,14 +69,14 @@ class SPI:
             raise NotImplementedError("LSB" if bits == 8 else "the virtual SPI has 8 bits")
         self._bus.mode = polarity * 2 + phase
         if baudrate:
-            fastest = self.chip.clock.peripheral_hz // 2
+            fastest = self.gpio.clock.peripheral_hz // 2
             self._bus.baudrate = fastest // -(-fastest // baudrate)
 
     def deinit(self) -> None:
         """As on the port, this leaves the bus as it is."""
 
     def write(self, data: "Any") -> None:
-        bus, clock = self._bus, self.chip.clock
+        bus, clock = self._bus, self.gpio.clock
         if isinstance(data, NOT_BUFFERS):
             raise TypeError("object with buffer protocol required")
         clock.charge()

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from . import Chip
     from .clock import Clock
+    from .gpio import Gpio
 
 FIFO = 32
 DEFAULT_RING, SMALLEST_RING, LARGEST_RING = 256, 32, 32766
@@ -112,13 +112,14 @@ class UartPort:
 
 
 class UART:
-    chip: "Chip"
+    gpio: "Gpio"
+    ports: "tuple[UartPort, ...]"
 
     def __init__(self, id: int, *settings: "Any", **named: "Any") -> None:
         if id not in (0, 1):
             raise ValueError(f"UART({id}) doesn't exist")
         self._id = id
-        self._port = self.chip.uarts[id]
+        self._port = self.ports[id]
         self.init(*settings, **named)
 
     def init(
@@ -145,14 +146,14 @@ class UART:
         self._timeout = timeout
         self._timeout_char = max(timeout_char, 13000 // baudrate + 1)
         port.tx, port.rx = tx, rx
-        self.chip.gpio.function[tx] = self.chip.gpio.function[rx] = UART_FUNCTION
+        self.gpio.function[tx] = self.gpio.function[rx] = UART_FUNCTION
         port.open(baudrate, max(txbuf, SMALLEST_RING), max(rxbuf, SMALLEST_RING))
 
     def _pin(self, given: "Any", role: int, name: str) -> int:
-        build = self.chip.build
+        build = self.gpio.build
         if given is None:
             return build.uart_pins[self._id][role]
-        pin = self.chip.gpio.find(given)
+        pin = self.gpio.find(given)
         # The RP2350 can also put TX and RX on what are the CTS and RTS pads of an RP2040.
         group = 4 if build.chip == "rp2040" else 2
         if pin % group != role or (pin + 4) // 8 % 2 != self._id:
@@ -164,13 +165,13 @@ class UART:
         self._port.shut()
 
     def _look(self) -> UartPort:
-        self.chip.clock.charge()
+        self.gpio.clock.charge()
         self._port.catch_up()
         return self._port
 
     def _deadline(self, timeout: int) -> int:
         """The port gives up once its millisecond count has moved on by more than `timeout`."""
-        return (self.chip.clock.now // MS + timeout + 1) * MS
+        return (self.gpio.clock.now // MS + timeout + 1) * MS
 
     def any(self) -> int:
         return self._look().received.count
