@@ -167,3 +167,17 @@ def test_the_cached_meter_tells_buffers_apart():
         return runtime.cycles
 
     assert cycles("cached") == cycles("exact")
+
+
+def test_the_cached_meter_ignores_only_numbers_that_make_no_difference():
+    def run(meter):
+        code, runtime = load(meter=meter)
+        source, target = array("i", range(200)), array("i", range(200))
+        for number in range(200):
+            code.store(target, 0, number)
+            code.copy(target, source, number)
+        return runtime.cycles, runtime.machine.profile
+
+    (cached, counted), (exact, everything) = run("cached"), run("exact")
+    assert cached == exact and counted["pointers.copy"] == everything["pointers.copy"]
+    assert counted["pointers.store"] < everything["pointers.store"] / 2

@@ -6,11 +6,36 @@ for every argument would be a hundred times slower.
 An odd word is a small int. An even word is a constant, a function record, or a cell in RAM that
 stands for an object of the host's and holds its address if it is a buffer.
 Each routine is entered past the assembler's prologue and returns for itself. One that needs the
-host jumps to 0x10000000 with a reason in r3, which is one of those listed in machine.py.
+host jumps to ask_host with a reason in r3, which is one of those listed in machine.py.
 
 A routine's instructions cost nothing. Each nop stands for a price, which linker.py lists in the
 same order. It must come first in the routine or straight after a branch, where unicorn sees it.
 """
+
+
+@micropython.asm_thumb
+def ask_host() -> int:
+    # Comes first, at 0x10000004. Stops with r3, r0, r1 and r12 in the mailbox, where the host
+    # reads them far sooner than it could read registers.
+    mov(r2, 0x20)
+    lsl(r2, r2, 24)
+    str(r3, [r2, 0])
+    str(r0, [r2, 4])
+    str(r1, [r2, 8])
+    mov(r3, r12)
+    str(r3, [r2, 12])
+    lsr(r2, r2, 1)
+    add(r2, 1)
+    bx(r2)
+
+
+@micropython.asm_thumb
+def resume() -> int:
+    # Returns the host's answer to the caller of the routine that asked.
+    mov(r0, 0x20)
+    lsl(r0, r0, 24)
+    ldr(r0, [r0, 16])
+    bx(lr)
 
 
 @micropython.asm_thumb
@@ -65,7 +90,7 @@ def from_object() -> int:
     mov(r3, 2)
     mov(r2, 1)
     lsl(r2, r2, 28)
-    add(r2, 1)
+    add(r2, 5)
     bx(r2)
 
 
@@ -95,7 +120,7 @@ def to_object() -> int:
     mov(r3, 1)
     mov(r2, 1)
     lsl(r2, r2, 28)
-    add(r2, 1)
+    add(r2, 5)
     bx(r2)
 
 
@@ -124,7 +149,7 @@ def load_global() -> int:
     bx(lr)
     label(ASK_HOST)
     mov(r3, 0)
-    add(r2, 1)
+    add(r2, 5)
     bx(r2)
 
 
@@ -197,7 +222,7 @@ def call() -> int:
     label(FAIL)
     mov(r2, 1)
     lsl(r2, r2, 28)
-    add(r2, 1)
+    add(r2, 5)
     bx(r2)
 
 
@@ -209,7 +234,7 @@ def subscript() -> int:
     mov(r3, 7)
     mov(r2, 1)
     lsl(r2, r2, 28)
-    add(r2, 1)
+    add(r2, 5)
     bx(r2)
 
 
@@ -228,7 +253,7 @@ def is_true() -> int:
     mov(r3, 8)
     mov(r2, 1)
     lsl(r2, r2, 28)
-    add(r2, 1)
+    add(r2, 5)
     bx(r2)
     label(TRUE)
     mov(r0, 1)
@@ -275,7 +300,7 @@ def divide() -> int:
     mov(r3, 4)
     mov(r2, 1)
     lsl(r2, r2, 28)
-    add(r2, 1)
+    add(r2, 5)
     bx(r2)
 
 
@@ -297,5 +322,5 @@ def forbidden() -> int:
     mov(r3, 5)
     mov(r2, 1)
     lsl(r2, r2, 28)
-    add(r2, 1)
+    add(r2, 5)
     bx(r2)

@@ -12,8 +12,9 @@ from .bytecode_meter import is_metering
 from .cpu import RAM, Cpu, EmulationError
 from .heap import Heap
 from .linker import FALSE, NONE, TRUE, Linked, Linker
+from .samples import Samples
 
-_RESULT, _ARGUMENTS = 16, 24
+_RESULT = 16
 _CELLS = _STACK_TOP = 0x2000
 _HEAP = 0x3000
 _BUFFERS = array, bytearray, memoryview, bytes, str
@@ -28,7 +29,6 @@ _REASONS = {
     4: "divides by zero",
     5: "uses a heap object",
 }
-_RECOUNT_EVERY = 512
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Machine:
         """Counted cycles by kernel."""
         self.after_call: Callable[[], object] | None = None
         """Where a board would be back in bytecode, and so open to timers and Ctrl-C."""
-        self._samples: dict[tuple[Any, ...], list[int]] = {}
+        self._samples = Samples()
         self._heap = Heap(cpu, _HEAP)
         self._functions: dict[int, Function] = {}
         self._running = False
@@ -83,8 +83,10 @@ class Machine:
     def _metered(self, function: Linked, arguments: tuple[Any, ...]) -> Any:
         try:
             words = [self._to_word(argument) for argument in arguments]
-            sample = self._sample(function, words) if self.meter == "cached" else None
-            counted = self.meter == "exact" or sample is not None and _is_due(sample[0])
+            sample = None
+            if self.meter == "cached":
+                sample = self._samples.find((function.record, *self._identities), tuple(words))
+            counted = self.meter == "exact" or sample is not None and sample.is_due()
             caller = self.linker.routines["call"] | 1
             mailbox = RAM + _STACK_TOP, caller, function.record, len(words), 0, 0, *words
             struct.pack_into(f"<{len(mailbox)}I", self.cpu.ram, 0, *mailbox)
@@ -95,33 +97,25 @@ class Machine:
             spent = self._collect_cycles()
             self.cycles += spent
             if sample:
-                sample[1] = spent
+                sample.note(spent)
         elif sample:
-            self.cycles += sample[1]
+            self.cycles += sample.cycles
         if (counted or sample) and not is_metering():
             self.cycles += cycles.PYTHON_AROUND_A_CALL[self.cpu.chip]
         return self._from_word(result)
-
-    def _sample(self, function: Linked, words: list[int]) -> list[int]:
-        """[calls so far, cycles when last counted] for calls with these arguments."""
-        if len(self._samples) > 50_000:
-            self._samples.clear()
-        sample = self._samples.setdefault((function.record, *words, *self._identities), [0, 0])
-        sample[0] += 1
-        return sample
 
     def _run(self, counted: bool) -> int:
         cpu, start = self.cpu, self.linker.routines["launch"]
         cpu.caller = 0
         while True:
             cpu.run(start, counted)
-            result, finished = struct.unpack_from("<II", cpu.ram, _RESULT)
+            *request, result, finished = struct.unpack_from("<6I", cpu.ram)
             if finished:
                 return result
-            cpu.set_register("r0", self._serve(cpu.register("r3"), cpu.register("r0")))
-            start = cpu.register("lr")
+            struct.pack_into("<I", cpu.ram, _RESULT, self._serve(*request))
+            start = self.linker.routines["resume"]
 
-    def _serve(self, reason: int, word: int) -> int:
+    def _serve(self, reason: int, word: int, second: int, third: int) -> int:
         """Does what a routine of asm_runtime.py has stopped for."""
         if reason == _LOAD_GLOBAL:
             found = self.linker.global_value(word)
@@ -129,24 +123,22 @@ class Machine:
                 self.linker.bind_global(word, found.linked.record)
             return self._to_word(found)
         if reason == _CALL:
-            return self._call_back(self._from_word(word))
+            return self._call_back(self._from_word(word), second, third - RAM)
         if reason == _SUBSCRIPT:
-            return self._subscript(self._from_word(word))
+            return self._subscript(self._from_word(word), self._from_word(second), third)
         if reason == _IS_TRUE:
             return bool(self._from_word(word))
         raise EmulationError(_REASONS[reason].format(value=word))
 
-    def _subscript(self, items: Any) -> int:
+    def _subscript(self, items: Any, index: Any, value: int) -> int:
         if not isinstance(items, tuple | list):
             raise EmulationError("indexes an object that is not a tuple or a list")
-        index, value = self._from_word(self.cpu.register("r1")), self.cpu.register("r12")
         if value == _NO_VALUE:
             return self._to_word(items[index])
         items[index] = self._from_word(value)  # type: ignore[index]
         return NONE
 
-    def _call_back(self, callback: Callable[..., Any]) -> int:
-        count, at = self.cpu.register("r1"), self.cpu.register("r12") - RAM
+    def _call_back(self, callback: Callable[..., Any], count: int, at: int) -> int:
         if count > 255:
             raise EmulationError("passes keyword arguments")
         words = struct.unpack_from(f"<{count}I", self.cpu.ram, at) if count else ()
@@ -210,7 +202,3 @@ class Machine:
                 spent[self.linker.owner(address)] += count
         self.profile.update(spent)
         return spent.total()
-
-
-def _is_due(calls: int) -> bool:
-    return calls & (calls - 1) == 0 or calls % _RECOUNT_EVERY == 0
