@@ -1,9 +1,12 @@
 """mpremote's own client against the virtual board's REPL. The firmware is not involved."""
 
 import pytest
+from beds import DEVICE
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.virtual.transport import VirtualTransport
 from mpremote.transport import TransportExecError
+
+SCRIPTS = (DEVICE / "at_the_prompt.py").read_text()
 
 
 @pytest.fixture
@@ -59,9 +62,9 @@ def test_files_outlast_the_connection(plug_in, paste):
         second.fs_stat("none")
 
 
-@pytest.mark.parametrize("wait", ["pass", "time.sleep(100)", "sys.stdin.read(1)"])
+@pytest.mark.parametrize("wait", ["spin", "sleep", "read"])
 def test_output_streams_and_ctrl_c_interrupts(raw, wait):
-    raw.exec_raw_no_follow(f"import sys, time\nprint('going')\nwhile True: {wait}")
+    raw.exec_raw_no_follow(f"{SCRIPTS}go_on_for_ever({wait!r})")
     assert raw.read_until(1, b"\n") == b"going\r\n"
     raw.serial.write(b"\x03")
     assert b"KeyboardInterrupt" in raw.follow(10)[1]
@@ -69,32 +72,25 @@ def test_output_streams_and_ctrl_c_interrupts(raw, wait):
 
 
 def test_binary_input_needs_kbd_intr(raw):
-    raw.exec_raw_no_follow(
-        "import micropython, select, sys\nmicropython.kbd_intr(-1)\n"
-        "poll = select.poll(); poll.register(sys.stdin, select.POLLIN)\n"
-        "print(len(poll.poll(0)))\nprint(len(poll.poll()), sys.stdin.buffer.read(2))"
-    )
+    raw.exec_raw_no_follow(SCRIPTS + "read_binary()")
     assert raw.read_until(1, b"\n") == b"0\r\n"
     raw.serial.write(b"\x03\r")
     assert raw.follow(10) == (b"1 b'\\x03\\r'\r\n", b"")
 
 
 def test_timers_run_at_the_prompt_and_their_prints_get_into_the_traffic(raw):
-    raw.exec("import machine\nt = machine.Timer(mode=0, period=20, callback=lambda t: print('x'))")
+    raw.exec(SCRIPTS + "kept = print_later()")
     assert raw.read_until(1, b"\n") == b">x\r\n"
 
 
 def test_a_timer_that_nobody_keeps_stops(raw):
-    raw.exec("import machine, time\nticks = []\nmachine.Timer(period=1, callback=ticks.append)")
+    raw.exec(SCRIPTS + "ticks = drop_a_timer()")
     raw.exec("time.sleep_ms(10)")
     assert raw.eval("len(ticks)") == 0
 
 
 def test_a_saturated_timer_eats_ctrl_c(raw):
-    raw.exec_raw_no_follow(
-        "import machine, time\nt = machine.Timer(period=1, callback=lambda t: time.sleep_ms(20))\n"
-        "time.sleep_ms(30)\nprint('going')\nwhile True: pass"
-    )
+    raw.exec_raw_no_follow(SCRIPTS + "saturate()")
     raw.read_until(1, b"\n")
     raw.serial.write(b"\x03")
     printed = raw.read_until(1, b"KeyboardInterrupt")
@@ -102,12 +98,9 @@ def test_a_saturated_timer_eats_ctrl_c(raw):
 
 
 def test_kernel_cycles_pass_on_the_clock(raw):
-    raw.exec(
-        "import micropython, time\n@micropython.viper\ndef spin(n: int):\n"
-        "    while n:\n        n -= 1\n"
-    )
+    raw.exec((DEVICE / "asm_probes.py").read_text() + "import time")
     before = raw.board.runtime.cycles
-    raw.exec("a = time.ticks_us(); spin(100000); took = time.ticks_diff(time.ticks_us(), a)")
+    raw.exec("a = time.ticks_us(); count_down(100000); took = time.ticks_diff(time.ticks_us(), a)")
     cycles = raw.board.runtime.cycles - before
     assert cycles > 100_000
     assert raw.eval("took") == pytest.approx(cycles / 150, abs=10)
