@@ -30,7 +30,12 @@ def whole_and_spread(path):
 def lowest_tick_limit():
     m = nisps.Mapper(1, 2, hidden=(16,), batch_size=3)
     m.limit_tick(10000)
-    return [key["length"] for key in m.optimizer.summary()["keys"].values()]
+    m.like([0.9, 0.1])
+    ticks = 0
+    while not m.optimizer.steps("mapper 0"):
+        m.tick()
+        ticks += 1
+    return ticks
 
 
 def reset_a_mappers_optimiser():

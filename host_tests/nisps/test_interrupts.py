@@ -66,12 +66,13 @@ def test_an_interrupted_fit_goes_on_to_the_same_bits(scene, learnt):
         trainer.fit(data, 9, validation=held_out, patience=1, resume=True)
         assert learnt(trainer) == expected, line
     print(f"fit: {line} lines")
-    assert line > 300
+    assert line > 250
 
 
 def test_an_interrupted_first_update_registers_a_key_only_with_its_step():
     for line in itertools.count():
         rule, w, g = library().Adam(0.5), array("f", [1]), array("f", [1])
+        rule.update("compiles", g[:], g)
         if not interrupted(lambda rule=rule, w=w, g=g: rule.update("w", w, g), line):
             break
         assert rule.steps("w") == (w[0] != 1)

@@ -44,7 +44,7 @@ def unpack(header: "dict[str, Any]", reader: "Reader") -> Trainer:
     clip_norm, dropout = reader.floats(2)
     # Built on an optimiser without moments, so that the loaded ones are not allocated twice.
     trainer = Trainer(net, SGD(1), header["batch_size"], header["loss"], clip_norm, 1, dropout)
-    trainer._link = optimizer, header["key"], history
+    trainer._link(optimizer, header["key"], history, trainer._batch)
     reader.fill(trainer._ledger)
     _validate_ledger(trainer._ledger)
     trainer._losses = reader.floats(checks.whole("history", header["history"], 0, HISTORY))

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from typing import Any, Sequence
 
 LARGEST_SEED = 0x3FFFFFFF
+NOT_NUMBERS = TypeError, LookupError, OverflowError
 
 
 def whole(name: str, value: "Any", low: int, high: int) -> int:
@@ -72,18 +73,18 @@ class Intake:
 
     def take(self, values: "Any") -> array:
         try:
-            length = len(values)
-            if length != self._length:
-                raise ValueError(f"{self._name} must have {self._length} values, not {length}")
+            if len(values) != self._length:
+                self._refuse_length(len(values))
             if values is self.known or is_floats(values):
                 self.known = values
                 return values
-            own = self._own
-            for index in range(length):
-                own[index] = values[index]
-        except (TypeError, LookupError, OverflowError):
-            raise ValueError(f"{self._name} must be a sequence of {self._length} numbers")
-        return own
+            return self._convert(values)
+        except NOT_NUMBERS:
+            raise self._not_numbers()
+
+    def place(self, values: "Sequence[float]", target: array, at: int) -> None:
+        """Copies finite values into `target`, which must have room."""
+        copy(target, at, self.take_finite(values), 0, self._length)
 
     def detach(self) -> array:
         """A copy of the array that was last taken."""
@@ -94,3 +95,15 @@ class Intake:
         taken = self.take(values)
         all_finite(self._name, taken)
         return taken
+
+    def _convert(self, values: "Any") -> array:
+        own = self._own
+        for index in range(self._length):
+            own[index] = values[index]
+        return own
+
+    def _not_numbers(self) -> ValueError:
+        return ValueError(f"{self._name} must be a sequence of {self._length} numbers")
+
+    def _refuse_length(self, length: int) -> None:
+        raise ValueError(f"{self._name} must have {self._length} values, not {length}")

@@ -5,7 +5,8 @@ from array import array
 from . import checks
 from .dataset import Dataset, check_fits
 from .kernels.losses import largest_at, softmax
-from .kernels.program import BATCH, Layout, Program, View
+from .kernels.program import Program
+from .kernels.views import Buffer, View
 from .kernels.words import zeros
 from .network import MLP
 from .optimisers import SGD, Optimizer
@@ -91,7 +92,7 @@ class Classifier:
         net = self.net
         if not net.input_scaling:
             raise ValueError("the classifier has not been fitted")
-        if self._run(self._softmax, net.predict(x), self._chances, 0, 0):
+        if self._softmax.run(net.predict(x), self._chances):
             raise ValueError("the input is so large that the network overflows float32")
         return self._answers[largest_at(self._chances, len(self._classes))]
 
@@ -113,17 +114,17 @@ class Classifier:
         self._classes = tuple(classes)
         self._chances = zeros("f", len(classes))
         self._answers = [(name, self._chances) for name in classes]
-        p = Program()
-        logits, chances = View(0, 0, len(classes)), View(1, 0, len(classes))
-        softmax(p, chances, logits, chances)
-        self._softmax, self._run = p.finish()
+        logits, chances = Buffer("logits", len(classes)), Buffer("chances", len(classes))
+        p = Program(logits, chances)
+        softmax(p, chances.whole(), logits.whole(), chances.whole())
+        self._softmax = p.compile()
 
     def _retrain(self, net: MLP, optimizer: Optimizer) -> None:
         old = self._trainer
         self._trainer = Trainer(
             net, optimizer, old.batch_size, "cross_entropy", seed=old.seed, dropout=old._dropout
         )
-        old.optimizer._drop(*old._link[1:])
+        old.optimizer._drop(old.key, old._state)
 
     def _pack(self) -> "tuple[dict[str, Any], list[array]]":
         trainer, arrays = self._trainer._pack()
@@ -142,14 +143,16 @@ class Classifier:
 def _statistics(data: Dataset, shape: tuple[int, int]) -> tuple[array, array]:
     """Each input's mean and deviation, by Welford's method. A constant input's span is 1."""
     inputs = shape[0]
-    sums = Layout(0)
-    mean, variance, before, after = (sums.vector(inputs) for _ in range(4))
-    count = sums.vector()
+    values, pick = zeros("f", 4 * inputs), array("i", (0,))
+    sums = Buffer("sums", values)
+    mean, variance, before, after = (sums.take(inputs) for _ in range(4))
     p = Program()
-    p.gather(after, View(1, 0, sum(shape), BATCH).columns(0, inputs), View(2, 0))
+    count = p.vector()
+    examples = View(Buffer("examples", data._rows), 0, inputs, len(data), sum(shape))
+    p.gather(after, examples, View(Buffer("pick", pick)))
     p.add(count, count, 1)
     p.sub(before, after, mean)
-    step = p.own.vector(inputs)
+    step = p.vector(inputs)
     p.div(step, before, count)
     p.add(mean, mean, step)
     p.sub(after, after, mean)
@@ -158,11 +161,10 @@ def _statistics(data: Dataset, shape: tuple[int, int]) -> tuple[array, array]:
     p.div(after, after, count)
     p.add(variance, variance, after)
     p.sqrt(after, variance)
-    code, run = p.finish()
-    values, pick = zeros("f", sums.size), array("i", (0,))
+    code = p.compile()
     for row in range(len(data)):
         pick[0] = row
-        if run(code, values, data._rows, pick, 0):
+        if code.run():
             raise ValueError("the inputs are too large to standardise in float32")
     deviations = values[after.offset : after.offset + inputs]
     return values[:inputs], array("f", [deviation or 1 for deviation in deviations])

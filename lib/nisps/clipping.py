@@ -6,7 +6,8 @@ from array import array
 from micropython import const
 
 from . import checks, kernels
-from .kernels.program import BATCH, ROWS, Program, View
+from .kernels.program import Program
+from .kernels.views import BATCH, Buffer, View
 from .kernels.words import INFINITE, bound, single
 
 TYPE_CHECKING = False
@@ -15,29 +16,27 @@ if TYPE_CHECKING:
 
 _SMALLEST_SAFE_SUM = math.ldexp(1, -60)  # below it, squares may have been flushed to zero
 _BLOCK = const(64)
+_LONGEST = const(1 << 28)
 
 
 class _Arithmetic:
-    # Buffers of both programs: the values, one number.
     def __init__(self) -> None:
         self._number = array("f", (0,))
-        values, number = View(0, 0, 1, BATCH), View(1, 0)
-        squares, scaling = Program(), Program()
+        values = View(Buffer("values", _LONGEST), 0, BATCH)
+        number = View(Buffer("number", self._number))
+        squares, scaling = (Program(values.buffer, most=_LONGEST) for _ in range(2))
         squares.sum_of_squares(number, values)
         scaling.mul(values, values, number)
-        self._squares, self._run = squares.finish()
-        self._scaling, _ = scaling.finish()
+        self._squares, self._scaling = squares.compile(), scaling.compile()
 
     def squares(self, values: array) -> float:
-        self._squares[ROWS] = len(values)
-        return (
-            math.inf if self._run(self._squares, values, self._number, 0, 0) else self._number[0]
-        )
+        self._squares.set_rows(len(values))
+        return math.inf if self._squares.run(values) else self._number[0]
 
     def scale(self, values: array, factor: float) -> None:
-        self._scaling[ROWS] = len(values)
+        self._scaling.set_rows(len(values))
         self._number[0] = factor
-        self._run(self._scaling, values, self._number, 0, 0)
+        self._scaling.run(values)
 
 
 _by_backend: dict[str, _Arithmetic] = {}

@@ -6,13 +6,14 @@ from micropython import const
 
 from . import checks
 from .kernels.batches import OLDEST, SIZE, TALLY, store
-from .kernels.words import clear, copy, zeros
+from .kernels.words import clear, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Sequence
 
 MOST_VALUES = const(1 << 24)
+_MISFIT = " has %d inputs and %d outputs, but the network has %d and %d"
 
 
 class Dataset:
@@ -46,9 +47,8 @@ class Dataset:
         return self._capacity
 
     def add(self, x: "Sequence[float]", y: "Sequence[float]") -> None:
-        inputs, outputs = self._shape
-        copy(self._example, 0, self._x.take_finite(x), 0, inputs)
-        copy(self._example, inputs, self._y.take_finite(y), 0, outputs)
+        self._x.place(x, self._example, 0)
+        self._y.place(y, self._example, self._shape[0])
         if len(self) == self._capacity and not self._evict:
             raise ValueError(
                 f"the dataset is full at {self._capacity} examples: "
@@ -77,9 +77,6 @@ def check_fits(data: object, shape: tuple[int, int], name: str = "the dataset") 
     if not isinstance(data, Dataset):
         raise ValueError(f"{name} must be a Dataset, not {type(data).__name__}")
     if data._shape != shape:
-        raise ValueError(
-            f"{name} has {data.inputs} inputs and {data.outputs} outputs, "
-            f"but the network has {shape[0]} and {shape[1]}"
-        )
+        raise ValueError(name + _MISFIT % (data._shape + shape))
     if not data._tally[SIZE]:
         raise ValueError(f"{name} is empty")

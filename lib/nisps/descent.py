@@ -4,7 +4,7 @@ from array import array
 
 from . import checks, kernels
 from .history import History
-from .kernels.update import DECAYED, LENGTH
+from .kernels.update import DECAYED, WEIGHTS
 from .optimisers import SGD
 
 _by_backend: dict[str, tuple[SGD, History]] = {}
@@ -20,6 +20,7 @@ def sgd(weights: array, gradients: array, rate: float) -> None:
     if type(weights) is not array or not weights:
         checks.floats("weights", weights)
         raise ValueError("weights must not be empty")
-    history.length = history.record[LENGTH] = history.record[DECAYED] = len(weights)
+    history.length = history.record[WEIGHTS] = history.record[DECAYED] = len(weights)
     history.check("sgd", weights, gradients)
-    rule._apply_or_raise(history, weights, gradients, rate)
+    rule.set_next_rate(rate)
+    rule.apply(history)

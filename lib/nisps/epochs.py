@@ -6,8 +6,7 @@ from array import array
 from . import checks, lessons
 from .dataset import Dataset, check_fits
 from .kernels import batches
-from .kernels.program import ROWS
-from .kernels.words import copy, count_at, float_at, single, zeros
+from .kernels.words import copy, count_at, float_at, single
 from .trainer import HISTORY, Trainer
 
 TYPE_CHECKING = False
@@ -20,16 +19,17 @@ _MOST_EPOCHS = 0x3FFFFFFF
 def evaluate(trainer: Trainer, data: Dataset) -> float:
     check_fits(data, trainer._shape)
     if trainer._evaluation is None:
-        p = lessons.evaluation(trainer.net, trainer.batch_size, trainer._loss_name)
-        fits = p.work.size <= len(trainer._work)  # unless the back end has been changed since
-        trainer._evaluation = p.finish() + (trainer._work if fits else zeros("i", p.work.size),)
-    code, run, work = trainer._evaluation
+        lesson = lessons.Lesson(trainer.net, trainer._loss_name, trainer._work, trainer.batch_size)
+        lesson.add_loss(0)
+        trainer._evaluation = lesson.p.compile(trainer._batch)
+    code, work = trainer._evaluation, trainer._work
     work[batches.LOSS_SUM] = 0
     for start in range(0, len(data), trainer.batch_size):
-        code[ROWS] = min(trainer.batch_size, len(data) - start)
-        for row in range(code[ROWS]):
+        rows = min(trainer.batch_size, len(data) - start)
+        code.set_rows(rows)
+        for row in range(rows):
             work[batches.PICKS + row] = start + row
-        if run(code, trainer._parameters, 0, work, data._rows):
+        if code.run(trainer._parameters, 0, data._rows):
             return math.inf
     return single(float_at(work, batches.LOSS_SUM) / len(data))
 

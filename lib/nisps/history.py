@@ -6,11 +6,10 @@ from micropython import const
 
 from . import checks
 from .kernels import update as u
+from .kernels.code import WHOLE
+from .kernels.program import Program
+from .kernels.views import BATCH, Buffer, View
 from .kernels.words import INFINITE, NAN, bound, copy, float_at, zeros
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .optimisers import Optimizer
 
 _BLOCK = const(16)
 _LARGEST_MOMENTUM = const(196)  # under 2^70: a larger gradient would have overflowed its square
@@ -19,34 +18,41 @@ _LARGEST_MEAN_SQUARE = const(1_000_000)
 _weights = zeros("f", _BLOCK)
 _gradients = zeros("f", _BLOCK)
 _moments = zeros("f", 2 * _BLOCK)
-_count = zeros("i", 1)
 
 
 class History:
     def __init__(self, length: int, decayed: int, moments: int) -> None:
         self.length = length
+        self.listed = False  # by its optimiser, under some key
         self.moments = checks.reserve("the optimiser's state", length * moments)
         self.record = zeros("i", u.RECORD)
-        self.record[u.LENGTH] = length
+        self.record[u.WEIGHTS] = length
         self.record[u.DECAYED] = decayed
         # The arrays last found to be array('f'). No caller can pass this one.
-        self._weights = self._gradients = self.record
+        self.weights = self.gradients = self.record
+
+    def buffers(self) -> tuple[Buffer, Buffer]:
+        return Buffer("record", self.record), Buffer("moments", self.moments)
 
     def check(self, key: str, weights: array, gradients: array) -> None:
-        if weights is not self._weights:
+        if weights is not self.weights:
             checks.floats("weights", weights)
-            self._weights = weights
-        if gradients is not self._gradients:
+            self.weights = weights
+        if gradients is not self.gradients:
             checks.floats("gradients", gradients)
-            self._gradients = gradients
-        if len(weights) != self.length:
-            raise ValueError(f"key {key!r} has length {self.length}, not {len(weights)}")
-        if len(gradients) != self.length:
+            self.gradients = gradients
+        if not len(weights) == len(gradients) == self.length or weights is gradients:
+            self._refuse(key)
+
+    def _refuse(self, key: str) -> None:
+        length = self.length
+        if len(self.weights) != length:
+            raise ValueError(f"key {key!r} has length {length}, not {len(self.weights)}")
+        if len(self.gradients) != length:
             raise ValueError(
-                f"weights and gradients differ in length: {self.length} and {len(gradients)}"
+                f"weights and gradients differ in length: {length} and {len(self.gradients)}"
             )
-        if weights is gradients:
-            raise ValueError("weights and gradients must be different arrays")
+        raise ValueError("weights and gradients must be different arrays")
 
 
 def validate(length: int, record: array, moments: array) -> None:
@@ -55,7 +61,7 @@ def validate(length: int, record: array, moments: array) -> None:
     is_adam = len(moments) == 2 * length
     squares = memoryview(moments)[-length:]
     if (
-        record[u.LENGTH] != length
+        record[u.WEIGHTS] != length
         or not 0 <= record[u.DECAYED] <= length
         or not all(0 <= record[u.STEPS + half] <= 0x3FFFFFFF for half in (0, 1))
         or not all(0 <= float_at(record, at) < 2 for at in (u.RECORD - 2, u.RECORD - 1))
@@ -66,28 +72,55 @@ def validate(length: int, record: array, moments: array) -> None:
         raise ValueError("the optimiser's state is impossible")
 
 
-def rehearse(optimizer: "Optimizer", history: History, weights: array, gradients: array) -> str:
-    """Runs the update on copies, a block at a time. Gives what would go wrong, or ""."""
-    settings, rule, _, run, _, decay = optimizer._kit
-    length = history.length
-    if bound(gradients, length) == NAN:
-        return "the gradients hold a NaN"
-    if bound(weights, length) >= INFINITE:
-        return "the weights hold a NaN or an infinity"
-    start = 0
-    while start < length:
-        count = _count[0] = min(_BLOCK, length - start)
-        copy(_weights, 0, weights, start, count)
-        copy(_gradients, 0, gradients, start, count)
-        for moment in range(optimizer.MOMENTS):
-            copy(_moments, moment * count, history.moments, moment * length + start, count)
-        decayed = min(count, history.record[u.DECAYED] - start)
-        if decay[0] and decayed > 0:
-            decay[0] = decayed
-            run(decay, settings, _weights, 0, 0)
-        copy(settings, u.COUNT, _count, 0, 1)
-        rule(settings, _weights, _gradients, _moments)
-        if max(bound(_weights, count), bound(_moments, optimizer.MOMENTS * count)) >= INFINITE:
-            return "the update would overflow: a weight or a moment would not be finite"
-        start += count
-    return ""
+class Rehearsal:
+    """Runs an update on copies, a block at a time."""
+
+    def __init__(self, rule: str, moments: int, decays: bool) -> None:
+        settings = Buffer("settings", u.SETTINGS)
+        p = Program(settings, most=_BLOCK)
+        weights = View(Buffer("weights", _weights), 0, BATCH)
+        gradients = View(Buffer("gradients", _gradients), 0, BATCH)
+        if decays:
+            p.mul(weights, weights, View(settings, u.DECAY))
+        p.mark("rule")
+        state = View(Buffer("moments", _moments), 0, moments * BATCH or 1)
+        p.update(rule, weights, gradients, state, settings.whole())
+        self._code = p.compile()
+        self._moments = moments
+        self._start = self._count = 0
+        self.refusal = ""  # what would have gone wrong
+
+    def passes(self, history: History, settings: array) -> bool:
+        """Whether the history's weights and gradients can be updated."""
+        self.refusal = self._try(history, settings)
+        return not self.refusal
+
+    def _try(self, history: History, settings: array) -> str:
+        if bound(history.gradients, history.length) == NAN:
+            return "the gradients hold a NaN"
+        if bound(history.weights, history.length) >= INFINITE:
+            return "the weights hold a NaN or an infinity"
+        self._start = 0
+        while self._start < history.length:
+            self._fetch(history)
+            if (
+                self._code.advance(WHOLE, settings)
+                or bound(_weights, self._count) >= INFINITE
+                or bound(_moments, self._moments * self._count) >= INFINITE
+            ):
+                return "the update would overflow: a weight or a moment would not be finite"
+            self._start += self._count
+        return ""
+
+    def _fetch(self, history: History) -> None:
+        """The next block, which either all decays or does not."""
+        count = history.record[u.DECAYED] - self._start
+        self._code.seek(None if count > 0 else "rule")
+        self._count = count = min(_BLOCK, count if count > 0 else history.length - self._start)
+        self._code.set_rows(count)
+        copy(_weights, 0, history.weights, self._start, count)
+        copy(_gradients, 0, history.gradients, self._start, count)
+        if self._moments:
+            copy(_moments, 0, history.moments, self._start, count)
+        if self._moments == 2:
+            copy(_moments, count, history.moments, history.length + self._start, count)

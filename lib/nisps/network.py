@@ -8,7 +8,8 @@ from micropython import const
 from . import checks
 from .kernels.activations import ACTIVATIONS
 from .kernels.passes import Passes, layer_views
-from .kernels.program import Program, View
+from .kernels.program import Program
+from .kernels.views import Buffer, View
 from .kernels.words import single, zeros
 
 TYPE_CHECKING = False
@@ -94,7 +95,8 @@ class MLP:
         self._input = checks.Intake("the input", shape[0])
         self._output = zeros("f", shape[-1])
         self.randomise(seed)
-        self._code, self._run = self._prediction().finish()
+        self._prediction = code = self._predicting().compile()
+        self._entry, self._handle = code.entry, code.handle
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -123,7 +125,7 @@ class MLP:
             x = self._input.take(x)
         if x is self._output:  # fed back: a layer cannot read and write one array
             x = self._input.detach()
-        if self._run(self._code, self._parameters, x, self._output, 0):
+        if self._entry(self._handle, self._parameters, x, self._output):
             self._input.take_finite(x)
             raise ValueError("the input is so large that the network overflows float32")
         return self._output
@@ -147,9 +149,10 @@ class MLP:
     def randomise(self, seed: int) -> None:
         """He-uniform weights before a rectifier and Glorot-uniform otherwise. Hidden biases are
         random too, so that the kinks do not all pass through the origin."""
-        p = Program()
+        parameters = Buffer("parameters", self._count)
+        p = Program(parameters)
         key = p.constant((checks.whole("seed", seed, 0, checks.LARGEST_SEED), 0), "i")
-        layers = layer_views(self._shape, 0)
+        layers = layer_views(self._shape, parameters)
         for index, (weights, biases) in enumerate(layers):
             rectified = self._activations[index] in _RECTIFIERS
             fan = weights.cols if rectified else weights.cols + weights.rows
@@ -158,17 +161,17 @@ class MLP:
                 p.sub(view, view, 0.5)
                 p.mul(view, view, 2 * math.sqrt(single(variance)))
         p.copy(layers[-1][1], 0)
-        code, run = p.finish()
-        run(code, self._parameters, 0, 0, 0)
+        p.compile().run(self._parameters)
 
-    def _prediction(self) -> Program:
-        # Buffers: parameters, input, output.
-        p = Program()
-        x, y = View(1, 0, self._inputs), View(2, 0, len(self._output))
-        p.check_finite(x)
+    def _predicting(self) -> Program:
+        # All three are arguments, as a caller can resize them, and so move them.
+        parameters = Buffer("parameters", self._count)
+        x, y = Buffer("input", self._inputs).whole(), Buffer("output", self._shape[-1]).whole()
+        p = Program(parameters, x.buffer, y.buffer)
+        p.limit(x)
         if self._input_scaling:
-            x = scale_in(p, p.work.vector(x.cols), x, self._input_scaling)
-        Passes(p, self._shape, self._activations, 0, x, y)
+            x = scale_in(p, p.vector(x.cols), x, self._input_scaling)
+        Passes(p, self._shape, self._activations, parameters, x, y)
         if self._output_scaling:
             p.mul(y, y, p.constant(self._output_scaling[1]))
             p.add(y, y, p.constant(self._output_scaling[0]))

@@ -5,10 +5,12 @@ from array import array
 from micropython import const
 
 from . import checks, kernels
-from .history import History, rehearse, validate
+from .history import History, Rehearsal, validate
 from .kernels import update as u
-from .kernels.program import BATCH, Program, View
-from .kernels.words import copy, count_at, from_bits, zeros
+from .kernels.code import WHOLE, Code
+from .kernels.program import Program
+from .kernels.views import BATCH, Buffer, View
+from .kernels.words import bound, copy, count_at, from_bits, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,13 +22,19 @@ MOST_KEYS = const(4096)
 MOST_ELEMENTS = const(1_000_000)
 _LONGEST_KEY = const(1024)
 _LONGEST_WARMUP = const(1 << 24)  # a float32 counts exactly up to here
+_LONGEST_ARRAY = const(1 << 28)
+
+DOUBTFUL = const(3)  # how a run ends before an update that must be vetted
+# With rates under 2^24, gradients under 2^30 and weights under 2^60, no rule can overflow.
+_SAFE_RATE = const(150)
+_SAFE_GRADIENT = const(156)
+_SAFE_WEIGHT = const(186)
 
 _KEEP = from_bits(0x3F666666)  # 0.9
 _MIX = from_bits(0x3DCCCCCD)  # 0.1
 _KEEP_SQUARE = from_bits(0x3F7FBE77)  # 0.999
 _MIX_SQUARE = from_bits(0x3A83126F)  # 0.001
-_NOTHING = array("i", (0,))
-_word = array("f", (0,))
+_rehearsals: dict[tuple, Rehearsal] = {}
 
 
 class Optimizer:
@@ -37,29 +45,25 @@ class Optimizer:
     MOMENTS = 0
 
     def __init__(self, rate: float, weight_decay: float = 0, warmup_steps: int = 0) -> None:
+        self._rates = zeros("f", 2)  # for one call, and its own
         self.rate = rate
         self._weight_decay = checks.positive("weight_decay", weight_decay, or_zero=True)
         self._warmup_steps = checks.whole("warmup_steps", warmup_steps, 0, _LONGEST_WARMUP)
         self._histories: dict[str, History] = {}
-        self._settings = zeros("f", u.SETTINGS)
-        copy(self._settings, u.WARMUP, array("i", (warmup_steps,)), 0, 1)
-        prepare = decay = _NOTHING
-        if weight_decay or warmup_steps or self.MOMENTS == 2:
-            prepare = self._preparation().finish()[0]
-        if weight_decay:
-            p, weights = Program(), View(1, 0, 1, BATCH)
-            p.mul(weights, weights, View(0, u.DECAY))
-            decay = p.finish()[0]
-        backend, rule = kernels.backend(), kernels.rule(self.NAME)
-        self._kit = self._settings, rule, backend.bound, backend.run, prepare, decay
+        self._updating: tuple[History | None, Code] | None = None
+        kernels.backend().rule(self.NAME)  # imported here, where the stack is shallow
+        kind = kernels.active(), self.NAME, self._weight_decay > 0
+        if kind not in _rehearsals:
+            _rehearsals[kind] = Rehearsal(self.NAME, self.MOMENTS, kind[2])
+        self._rehearsal = _rehearsals[kind]
 
     @property
     def rate(self) -> float:
-        return self._rate
+        return self._rates[1]
 
     @rate.setter
     def rate(self, value: float) -> None:
-        self._rate = checks.positive("rate", value)
+        self._rates[1] = checks.positive("rate", value)
 
     @property
     def weight_decay(self) -> float:
@@ -73,19 +77,13 @@ class Optimizer:
         self, key: str, weights: array, gradients: array, rate: float | None = None
     ) -> None:
         """Updates `weights` in place, or raises ValueError and changes nothing."""
+        self.set_next_rate(rate)
         history = self._histories.get(key) if isinstance(key, str) else None
         if history:
             history.check(key, weights, gradients)
-            self._apply_or_raise(history, weights, gradients, rate)
-            return
-        checks.floats("weights", weights)
-        history = self._register(key, len(weights), len(weights))
-        try:
-            history.check(key, weights, gradients)
-            self._apply_or_raise(history, weights, gradients, rate)
-        finally:
-            if not history.record[u.STEPS]:
-                del self._histories[key]
+            self.apply(history)
+        else:
+            self._first_update(key, weights, gradients)
 
     def steps(self, key: str) -> int:
         """How many updates of this key have succeeded."""
@@ -97,14 +95,135 @@ class Optimizer:
             key: {"length": history.length, "steps": self.steps(key)}
             for key, history in self._histories.items()
         }
-        return {"rule": self.NAME, "rate": self._rate, "keys": keys}
+        return {"rule": self.NAME, "rate": self.rate, "keys": keys}
 
     def reset(self) -> None:
         # A trainer or a mapper keeps its history, and lists it again. Unlike clear(), del leaves
         # the table in place, so that they can do so without allocating.
         for key, history in list(self._histories.items()):
             u.forget(history.record, history.moments, len(history.moments))
-            del self._histories[key]
+            self._drop(key, history)
+
+    def rate_view(self, next_only: bool = False) -> View:
+        """For a program: the optimiser's rate, or else the one that set_next_rate gives."""
+        return View(Buffer("rates", self._rates), 0 if next_only else 1)
+
+    def set_next_rate(self, rate: float | None) -> None:
+        if rate is None:
+            copy(self._rates, 0, self._rates, 1, 1)
+        else:
+            self._store_rate(rate)
+            checks.all_finite("the rate", self._rates)
+
+    def _store_rate(self, rate: float) -> None:
+        try:
+            self._rates[0] = rate
+        except checks.NOT_NUMBERS:
+            raise _not_a_rate(rate)
+
+    def add_update(
+        self,
+        p: Program,
+        weights: View,
+        gradients: View,
+        state: tuple[Buffer, Buffer],
+        decayed: int,
+        rate: View,
+        clip_norm: float = 0,
+    ) -> None:
+        """Adds an update, given a history's buffers. Before its mark "commit" nothing changes, and
+        the run may end as DOUBTFUL; after it nothing fails. Clipped gradients save a scan."""
+        record, moments = state
+        settings = Buffer("settings", zeros("f", u.SETTINGS))
+        known = bound(array("f", (1.01 * clip_norm,)), 1) if clip_norm else 255
+        copy(settings.array, u.GRADIENT_BOUND, array("i", (known,)), 0, 1)
+        constants = array("f", self._constants())
+        copy(settings.array, u.CONSTANTS, constants, 0, len(constants))
+        steps, decay = View(record, u.STEPS, 2), View(settings, u.DECAY)
+        given, rate = rate, View(settings, u.RATE)
+        p.copy(rate, given)
+        if self._warmup_steps:
+            pair, part = p.vector(2), p.vector()
+            p.from_int(pair, steps)
+            p.mul(pair, pair, p.constant((1, _LONGEST_WARMUP)))
+            p.copy(part, 1)
+            p.add(part, part, pair)
+            p.minimum(part, part, self._warmup_steps)
+            p.div(part, part, self._warmup_steps)
+            p.mul(rate, rate, part)
+        if self._weight_decay:
+            p.mul(decay, rate, self._weight_decay)
+            p.sub(decay, 1, decay)
+        if self.MOMENTS == 2:
+            _add_corrections(p, settings, record)
+        p.limit(rate, _SAFE_RATE, DOUBTFUL)
+        if self._weight_decay:
+            p.limit(decay, _SAFE_RATE, DOUBTFUL)
+        if known > _SAFE_GRADIENT:
+            p.limit(gradients, _SAFE_GRADIENT, DOUBTFUL)
+        p.limit(weights, _SAFE_WEIGHT, DOUBTFUL)
+
+        p.mark("commit")
+        if self._weight_decay and decayed:
+            decaying = View(weights.buffer, 0, decayed)
+            p.mul(decaying, decaying, decay)
+        used = View(moments, 0, self.MOMENTS * weights.cols) if self.MOMENTS else steps
+        p.update(self.NAME, weights, gradients, used, settings.whole())
+        if self.MOMENTS == 2:
+            p.copy(View(record, u.LAST_CORRECTIONS, 2), View(settings, u.CORRECTIONS, 2))
+        p.increment(steps)
+
+    def vet(self, code: Code, history: History, weights: array, gradients: array) -> str:
+        """After DOUBTFUL: why the update is refused, or else "" with `code` ready to advance."""
+        history.weights, history.gradients = weights, gradients
+        if self._rehearsal.passes(history, code.array("settings")):
+            code.seek("commit")
+            return ""
+        code.seek()
+        return self._rehearsal.refusal
+
+    def apply(self, history: History) -> None:
+        """One update of the arrays that `history` has just checked, at the next rate."""
+        code = self._program(history)
+        status = code.run(history.weights, history.gradients, history.moments)
+        if status == DOUBTFUL:
+            refusal = self.vet(code, history, history.weights, history.gradients)
+            if refusal:
+                raise ValueError(refusal)
+            code.advance(WHOLE, history.weights, history.gradients, history.moments)
+        elif status:
+            raise ValueError("the rate must be small enough to use as a float32")
+
+    def _program(self, history: History) -> Code:
+        # One serves every key, except a trainer's, whose biases do not decay.
+        owner = (
+            history if self._weight_decay and history.record[u.DECAYED] < history.length else None
+        )
+        if not self._updating or self._updating[0] is not owner:
+            self._updating = owner, self._compile(history, owner is not None)
+        code = self._updating[1]
+        code.bind("record", history.record)
+        code.set_rows(history.length)
+        return code
+
+    def _compile(self, history: History, partly: bool) -> Code:
+        weights, gradients = Buffer("weights", _LONGEST_ARRAY), Buffer("gradients", _LONGEST_ARRAY)
+        state = Buffer("record", history.record), Buffer("moments", 2 * _LONGEST_ARRAY)
+        p = Program(weights, gradients, state[1], most=_LONGEST_ARRAY)
+        decayed = history.record[u.DECAYED] if partly else BATCH
+        rows = View(weights, 0, BATCH), View(gradients, 0, BATCH)
+        self.add_update(p, rows[0], rows[1], state, decayed, self.rate_view(True))
+        return p.compile()
+
+    def _first_update(self, key: str, weights: array, gradients: array) -> None:
+        checks.floats("weights", weights)
+        history = self._register(key, len(weights), len(weights))
+        try:
+            history.check(key, weights, gradients)
+            self.apply(history)
+        finally:
+            if not history.record[u.STEPS]:
+                self._drop(key, history)
 
     def _register(self, key: str, length: int, decayed: int) -> History:
         _check_key(key)
@@ -115,86 +234,35 @@ class Optimizer:
         if length + sum(other.length for other in self._histories.values()) > MOST_ELEMENTS:
             raise ValueError(f"an optimiser holds at most {MOST_ELEMENTS} elements")
         history = self._histories[key] = History(length, decayed, self.MOMENTS)
+        history.listed = True
         return history
+
+    def _free_key(self, name: str) -> str:
+        key, number = name, 1
+        while key in self._histories:
+            number += 1
+            key = f"{name} {number}"
+        return key
+
+    def _relist(self, key: str, history: History) -> str:
+        """Lists a history that was dropped, as a fresh one, under this key if that is free."""
+        if self._histories.get(key, history) is not history:
+            key = self._free_key(key.split()[0])
+        u.forget(history.record, history.moments, len(history.moments))
+        self._histories[key] = history
+        history.listed = True
+        return key
 
     def _drop(self, key: str, history: History) -> None:
         if self._histories.get(key) is history:  # after a reset, the key may be another's
+            history.listed = False
             del self._histories[key]
 
-    def _set_rate(self, rate: float | None) -> None:
-        try:
-            self._settings[u.RATE] = self._rate if rate is None else rate
-        except (TypeError, OverflowError):
-            raise ValueError(f"rate must be a number, not {rate!r}")
-
-    def _check_rate(self, rate: float) -> None:
-        self._set_rate(rate)
-        copy(_word, 0, self._settings, u.RATE, 1)
-        checks.all_finite("the rate", _word)
-
-    def _apply_or_raise(
-        self, history: History, weights: array, gradients: array, rate: float | None
-    ) -> None:
-        self._set_rate(rate)
-        refusal = self._apply(history, weights, gradients, _NOTHING, _NOTHING, 0)
-        if refusal:
-            raise ValueError(refusal)
-
-    def _apply(
-        self,
-        history: History,
-        weights: array,
-        gradients: array,
-        ledger: array,
-        pending: array,
-        ledger_size: int,
-        rehearsed: int = 0,
-    ) -> str:
-        """One update at the rate last set. Gives why it was refused, or an empty string."""
-        settings, rule, bound, run, prepare, decay = self._kit
-        verdict = u.update(
-            settings,
-            history.record,
-            weights,
-            gradients,
-            history.moments,
-            rule,
-            bound,
-            run,
-            prepare,
-            decay,
-            0,
-            rehearsed,
-            ledger,
-            pending,
-            ledger_size,
-        )
-        if not verdict:
-            return ""
-        if verdict == u.BAD_RATE:
-            return "the rate must be finite as a float32, and small enough to use"
-        return rehearse(self, history, weights, gradients) or self._apply(
-            history, weights, gradients, ledger, pending, ledger_size, 1
-        )
-
-    def _set_constants(self, *values: float) -> None:
-        copy(self._settings, u.CONSTANTS, array("f", values), 0, len(values))
-
-    def _preparation(self) -> Program:
-        # The few scalars of one update, worked out in `settings`.
-        p = Program()
-        rate, decay, part = View(0, u.RATE), View(0, u.DECAY), p.own.vector()
-        if self._warmup_steps:
-            p.from_int(part, View(0, u.WARMED))
-            p.div(part, part, self._warmup_steps)
-            p.mul(rate, rate, part)
-        if self._weight_decay:
-            p.mul(decay, rate, self._weight_decay)
-            p.sub(decay, 1, decay)
-        return p
+    def _constants(self) -> tuple[float, ...]:
+        return ()
 
     def _options(self) -> tuple[float, ...]:
-        return self._rate, self._weight_decay
+        return self.rate, self._weight_decay
 
     def _pack(self) -> "tuple[dict[str, Any], list[array]]":
         keys, arrays = [], [array("f", self._options())]
@@ -220,6 +288,10 @@ class Optimizer:
         return made
 
 
+def _not_a_rate(rate: object) -> ValueError:
+    return ValueError(f"rate must be a number, not {rate!r}")
+
+
 def _check_key(key: "Any") -> None:
     if not isinstance(key, str) or not 1 <= len(key.encode()) <= _LONGEST_KEY or "\0" in key:
         raise ValueError(f"a key must be text of 1 to {_LONGEST_KEY} UTF-8 bytes, without NUL")
@@ -238,11 +310,13 @@ class RMSProp(Optimizer):
     ) -> None:
         self._max_rate = checks.positive("max_rate", max_rate)
         super().__init__(rate, weight_decay, warmup_steps)
-        self._set_constants(-10, 10, 0, max_rate, _KEEP, _MIX, from_bits(0x358637BD))  # 1e-6
 
     @property
     def max_rate(self) -> float:
         return self._max_rate
+
+    def _constants(self) -> tuple[float, ...]:
+        return -10, 10, 0, self._max_rate, _KEEP, _MIX, from_bits(0x358637BD)  # 1e-6
 
     def _options(self) -> tuple[float, ...]:
         return super()._options() + (self._max_rate,)
@@ -252,21 +326,19 @@ class Adam(Optimizer):
     NAME = "adam"
     MOMENTS = 2
 
-    def __init__(self, rate: float, weight_decay: float = 0, warmup_steps: int = 0) -> None:
-        super().__init__(rate, weight_decay, warmup_steps)
-        epsilon = from_bits(0x322BCC77)  # 1e-8
-        self._set_constants(_KEEP_SQUARE, _MIX_SQUARE, 0, 0, _KEEP, _MIX, epsilon)
+    def _constants(self) -> tuple[float, ...]:
+        return _KEEP_SQUARE, _MIX_SQUARE, 0, 0, _KEEP, _MIX, from_bits(0x322BCC77)  # 1e-8
 
-    def _preparation(self) -> Program:
-        # 1 - 0.9^t is the first moment of a gradient that is always 1, so it needs no power.
-        p = super()._preparation()
-        rate, root, both = View(0, u.RATE), View(0, u.SECOND), View(0, u.CORRECTIONS, 2)
-        p.mul(both, both, p.constant((_KEEP, _KEEP_SQUARE)))
-        p.add(both, both, p.constant((_MIX, _MIX_SQUARE)))
-        p.div(rate, rate, both.columns(0))
-        p.sqrt(root, both.columns(1))
-        p.div(root, 1, root)
-        return p
+
+def _add_corrections(p: Program, settings: Buffer, record: Buffer) -> None:
+    # Adam's 1 - 0.9^t is the first moment of a gradient that is always 1, so it needs no power.
+    rate, root = View(settings, u.RATE), View(settings, u.SECOND)
+    both = View(settings, u.CORRECTIONS, 2)
+    p.mul(both, View(record, u.LAST_CORRECTIONS, 2), p.constant((_KEEP, _KEEP_SQUARE)))
+    p.add(both, both, p.constant((_MIX, _MIX_SQUARE)))
+    p.div(rate, rate, both.columns(0))
+    p.sqrt(root, both.columns(1))
+    p.div(root, 1, root)
 
 
 def optimizer(name: str, rate: float, **options: "Any") -> Optimizer:

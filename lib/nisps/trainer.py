@@ -8,12 +8,13 @@ from micropython import const
 from . import checks, lessons
 from .dataset import Dataset, check_fits
 from .history import History
-from .kernels import batches, words
-from .kernels.batches import LEDGER, draw, skip
-from .kernels.update import RATE, forget, update
-from .kernels.words import copy, count_at, float_at, single, zeros
+from .kernels import batches
+from .kernels.batches import EMPTY, LEDGER, skip
+from .kernels.code import WHOLE, Code
+from .kernels.update import forget
+from .kernels.words import count_at, float_at, single, zeros
 from .network import MLP
-from .optimisers import Optimizer
+from .optimisers import DOUBTFUL, Optimizer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,27 +58,20 @@ class Trainer:
         self._ledger[batches.SEED] = checks.whole("seed", seed, 0, checks.LARGEST_SEED)
         self._losses = array("f")
         self._best: Snapshot | None = None
-        self._evaluation: tuple[array, Any, array] | None = None
+        self._evaluation: Code | None = None
         self.skipped_in_fit = 0
 
-        batch = lessons.batch_step(net, batch_size, loss, clip_norm, dropout)
-        self._batch_code, run = batch.finish()
-        one = lessons.single_step(net, loss, clip_norm, dropout)
-        self._single_code, _ = one.finish()
-        count, work = net.weight_count(), max(batch.work.size, one.work.size)
-        try:
-            self._gradients, self._work = zeros("f", count), zeros("i", work)
-        except MemoryError:
-            need = 4 * (count * (1 + optimizer.MOMENTS) + work)
-            raise MemoryError(f"training needs {need} bytes beside the network: the heap has less")
-        clipped = words.bound(array("f", (1.01 * clip_norm,)), 1)
-        self._kit = run, self._parameters, self._gradients, self._work, self._ledger, clipped
+        self._work = zeros("i", batches.PICKS + batch_size)
+        self._gradients = checks.reserve("training", net.weight_count())
         self._example = zeros("f", inputs + 2 * outputs)
+        self._target_at, self._mask_at = inputs, inputs + outputs
         self._x = checks.Intake("the input", inputs)
         self._target = checks.Intake("the target", outputs)
         self._mask = checks.Intake("the mask", outputs)
-        self._all_outputs = array("f", [1] * outputs)
-        self._enrol(optimizer)
+        self._all_outputs = (1,) * outputs
+        self._key: str
+        self._state: History
+        self._enrol(optimizer, None)
 
     @property
     def net(self) -> MLP:
@@ -85,12 +79,12 @@ class Trainer:
 
     @property
     def optimizer(self) -> Optimizer:
-        return self._link[0]
+        return self._optimizer
 
     @property
     def key(self) -> str:
         """The name of this trainer's history in its optimiser."""
-        return self._link[1]
+        return self._key
 
     @property
     def batch_size(self) -> int:
@@ -149,14 +143,14 @@ class Trainer:
 
     def step(self, data: Dataset) -> bool:
         """One batch and one update. False if it was skipped because something overflowed."""
-        code = self._batch_code
-        if not (
-            isinstance(data, Dataset)
-            and data._shape == self._shape
-            and draw(self._work, self._ledger, data._tally, self._batch_size, code)
-        ):
-            check_fits(data, self._shape)  # raises, saying which it was
-        return self._learn(code, data._rows, None)
+        # Spelt out flat, as a call in bytecode costs as much as updating forty weights.
+        if not (isinstance(data, Dataset) and data._tally is self._tally and self._state.listed):
+            self._turn_to(data)
+        code = self._batch
+        status = code.entry(code.handle, self._parameters, self._gradients, data._rows)
+        if status == EMPTY:
+            check_fits(data, self._shape)  # raises
+        return not status or self._settle(code, status)
 
     def train_targets(
         self,
@@ -167,16 +161,11 @@ class Trainer:
     ) -> bool:
         """One update towards `target`, or away from it at a negative rate. Outputs whose mask is
         0 send no error back, but still count in `loss`."""
-        inputs, outputs = self._shape
-        example = self._example
-        copy(example, 0, self._x.take_finite(x), 0, inputs)
-        copy(example, inputs, self._target.take_finite(target), 0, outputs)
-        live = self._all_outputs if mask is None else self._mask.take_finite(mask)
-        copy(example, inputs + outputs, live, 0, outputs)
-        if rate is not None:
-            self._link[0]._check_rate(rate)
-        draw(self._work, self._ledger, self._ledger, 0, self._single_code)
-        return self._learn(self._single_code, example, rate)
+        self._x.place(x, self._example, 0)
+        self._target.place(target, self._example, self._target_at)
+        self._mask.place(self._all_outputs if mask is None else mask, self._example, self._mask_at)
+        self._optimizer.set_next_rate(rate)
+        return self._learn_example()
 
     def fit(
         self,
@@ -231,60 +220,66 @@ class Trainer:
     def set_optimizer(self, optimizer: Optimizer) -> None:
         """Goes on with fresh moments, from the same place in the data and the same counts."""
         _check_optimizer(optimizer)
-        old, key, history = self._link
+        old, key, history = self._optimizer, self._key, self._state
         self._best = None
-        self._enrol(optimizer)
+        self._enrol(optimizer, self._batch)
         old._drop(key, history)
 
-    def _learn(self, code: array, examples: array, rate: float | None) -> bool:
-        # Spelt out flat, as a call in bytecode costs as much as updating forty weights.
-        run, weights, gradients, work, ledger, known_bound = self._kit
-        if not run(code, weights, gradients, work, examples):
-            optimizer, key, history = self._link
-            if optimizer._histories.get(key) is history:
-                settings, rule, bound, run, prepare, decay = optimizer._kit
-                settings[RATE] = optimizer._rate if rate is None else rate
-                if not update(
-                    settings,
-                    history.record,
-                    weights,
-                    gradients,
-                    history.moments,
-                    rule,
-                    bound,
-                    run,
-                    prepare,
-                    decay,
-                    known_bound,
-                    0,
-                    ledger,
-                    work,
-                    LEDGER,
-                ):
-                    return True
-            # The update is doubtful, or the optimiser has been reset.
-            optimizer._set_rate(rate)
-            if not optimizer._apply(self._history(), weights, gradients, ledger, work, LEDGER):
-                return True
-        skip(work, ledger)
+    def _learn_example(self) -> bool:
+        self._history()
+        status = self._single.run(self._parameters, self._gradients, self._example)
+        return not status or self._settle(self._single, status)
+
+    def _turn_to(self, data: Dataset) -> None:
+        check_fits(data, self._shape)
+        self._history()
+        self._tally: array | None = None  # in case of Ctrl-C
+        self._batch.bind("tally", data._tally)
+        self._tally = data._tally
+
+    def _settle(self, code: Code, status: int) -> bool:
+        """Ends a step that stopped short. True if its update could be made after all."""
+        if status == DOUBTFUL and not self._optimizer.vet(
+            code, self._state, self._parameters, self._gradients
+        ):
+            code.advance(WHOLE, self._parameters, self._gradients)
+            return True
+        skip(self._work, self._ledger)
         return False
 
     def _history(self) -> History:
-        optimizer, key, history = self._link
-        if not optimizer._histories:  # it has been reset, which zeroed the history
-            optimizer._histories[key] = history
-        return history if optimizer._histories.get(key) is history else self._enrol(optimizer)
+        if not self._state.listed:  # the optimiser has been reset
+            self._key = self._optimizer._relist(self._key, self._state)
+        return self._state
 
-    def _enrol(self, optimizer: Optimizer) -> History:
+    def _enrol(self, optimizer: Optimizer, sharing: Code | None) -> None:
         # A key of its own, so that a new trainer has fresh moments even in a shared optimiser.
-        key, number = "trainer", 1
-        while key in optimizer._histories:
-            number += 1
-            key = f"trainer {number}"
-        count = self._net.weight_count()
+        key, count = optimizer._free_key("trainer"), self._net.weight_count()
         history = optimizer._register(key, count, count - sum(self._net.shape[1:]))
-        self._link = optimizer, key, history
-        return history
+        try:
+            self._link(optimizer, key, history, sharing)
+        except BaseException:
+            optimizer._drop(key, history)
+            raise
+
+    def _link(
+        self, optimizer: Optimizer, key: str, history: History, sharing: Code | None
+    ) -> None:
+        codes = []
+        for batch_size in (self._batch_size, 0):
+            lesson = lessons.Lesson(self._net, self._loss_name, self._work, batch_size)
+            lesson.add_step(self._ledger, optimizer, history, self._clip_norm, self._dropout)
+            try:
+                sharing = lesson.p.compile(sharing)
+            except MemoryError:
+                need = 4 * (history.length * (1 + optimizer.MOMENTS) + lesson.p.work_size())
+                raise MemoryError(
+                    f"training needs {need} bytes beside the network: the heap has less"
+                )
+            codes.append(sharing)
+        self._tally = None
+        self._batch, self._single = codes
+        self._optimizer, self._key, self._state = optimizer, key, history
 
     def _pack(self) -> "tuple[dict[str, Any], list[array]]":
         from .checkpoint import pack

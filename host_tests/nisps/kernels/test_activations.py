@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from programs import run, view
 
 Z = np.float32([*np.linspace(-12, 12, 97), 1e-6, -1e-6, 1e-20, 50, -50, 1e30, -1e30])
 
@@ -25,20 +26,9 @@ ACTIVATIONS = {
 
 @pytest.mark.parametrize("name", ACTIVATIONS)
 def test_activation_and_slope(bed, name):
-    source = """
-from nisps.kernels import activations
-from nisps.kernels.program import Program, View
-z, y, kept, slope = (View(bank, 0, len(values)) for bank in range(4))
-y = y if name == "hard_swish" else z
-p = Program()
-activations.activate(p, name, y, z)
-p.copy(kept, y)
-activations.apply_slope(p, name, slope, y, z)
-code, run = p.finish()
-buffers = [floats(values) for _ in range(3)] + [array("f", [1] * len(values))]
-result = run(code, *buffers), list(buffers[2]), list(buffers[3])
-"""
-    fault, y, slope = bed.run(source, name=name, values=Z.view("u4").tolist())
+    z, y, error = (view(buffer, 0, len(Z)) for buffer in range(3))
+    records = [["activate", name, y, z], ["apply_slope", name, error, y, z]]
+    fault, (_, y, slope) = run(bed, [Z, Z, np.ones_like(Z)], records)
     function, derivative = ACTIVATIONS[name]
     assert not fault
     np.testing.assert_allclose(y, function(Z.astype(float)), rtol=2e-6, atol=1e-15)

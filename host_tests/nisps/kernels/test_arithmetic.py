@@ -4,16 +4,8 @@ import numpy as np
 import pytest
 from beds import Bed, runtime
 from memlnaut_tools.arm.cpu import Cpu
+from programs import run, view
 
-APPLY = """
-from nisps.kernels.program import Program, View
-p, n = Program(), len(x)
-operands = (View(1, 0, n), View(2, 0, n))
-getattr(p, name)(View(0, 0, n), *operands[:arity])
-code, run = p.finish()
-out = floats([0] * n)
-result = run(code, out, floats(x), floats(y), 0), bits(out)
-"""
 TINY = np.float32(2.0**-126)
 
 
@@ -44,10 +36,10 @@ def operand_pairs(count):
 
 
 def apply(bed, name, x, y=None):
-    arity, y = (1, x) if y is None else (2, y)
-    x, y = (np.asarray(side).view("u4").tolist() for side in (x, y))
-    fault, out = bed.run(APPLY, name=name, arity=arity, x=x, y=y)
-    return fault, np.array(out, "u4")
+    contents = [np.asarray(side).view("u4") for side in (x, x, y) if side is not None]
+    views = [view(buffer, 0, len(x)) for buffer in range(len(contents))]
+    fault, after = run(bed, contents, [[name, *views]])
+    return fault, after[0].view("u4")
 
 
 @pytest.mark.parametrize(
@@ -128,18 +120,14 @@ def test_rom_in_rp2040py_gives_the_same_bits():
 
 
 def test_uniform_numbers_are_even_and_independent(bed):
-    source = """
-from nisps.kernels.program import Program, View
-result = []
-for seed, counter, stream in ((1, 0, 0), (2, 0, 0), (1, 1, 0), (1, 0, 1), (1, 0, 0)):
-    p, out = Program(), floats([0] * 2000)
-    p.uniform(View(0, 0, 2000), p.constant((seed, counter), "i"), stream)
-    code, run = p.finish()
-    run(code, out, 0, 0, 0)
-    result.append(bits(out))
-"""
-    drawn = bed.run(source)
-    assert drawn == Bed("fpu").run(source)
+    def draw(bed, seed, counter, stream):
+        record = ["uniform", view(0, 0, 2000), view(1, 0, 2), stream]
+        after = run(bed, [[0] * 2000, np.array([seed, counter], "i4")], [record])[1]
+        return after[0].view("u4").tolist()
+
+    keys = (1, 0, 0), (2, 0, 0), (1, 1, 0), (1, 0, 1), (1, 0, 0)
+    drawn = [draw(bed, *key) for key in keys]
+    assert drawn == [draw(Bed("fpu"), *key) for key in keys]
     assert drawn[0] == drawn[4]
     values = np.array(drawn[:4], "u4").view("f4")
     assert values.min() >= 0 and values.max() < 1

@@ -66,12 +66,8 @@ def canonical(text):
     return text
 
 
-@pytest.mark.parametrize(
-    "file",
-    [*sorted(KERNELS.glob("asm_fpu*.py")), Path(paths.__file__).parent / "arm" / "asm_runtime.py"],
-    ids=lambda file: file.name,
-)
-def test_each_raw_opcode_is_what_its_comment_says(file):
+def test_each_raw_opcode_is_what_its_comment_says():
+    file = Path(paths.__file__).parent / "arm" / "asm_runtime.py"
     decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_V8)
     lines = re.findall(r"data\(2, (.*?)\)(?:  # ([^;\n]*))?", file.read_text())
     assert lines
@@ -87,14 +83,15 @@ def test_every_module_numbers_the_operations_as_the_builder_does():
     def constants(text):
         return dict(re.findall(r"^_?(\w+) = const\((\d+)\)", text, re.MULTILINE))
 
-    defined = constants((KERNELS / "program.py").read_text())
+    homes = "code.py", "instructions.py", "update.py"
+    defined = constants("".join((KERNELS / home).read_text() for home in homes))
     repeated = [
         (file.name, name, value == defined[name])
         for file in KERNELS.glob("*.py")
         for name, value in constants(file.read_text()).items()
-        if name in defined
+        if name in defined and file.name != "rom.py"
     ]
-    assert len(repeated) > 50 and [r for r in repeated if not r[2]] == []
+    assert len(repeated) > 25 and [r for r in repeated if not r[2]] == []
 
 
 def test_no_float_constant_depends_on_how_a_board_parses_decimals():

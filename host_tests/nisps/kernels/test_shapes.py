@@ -4,24 +4,11 @@ import itertools
 
 import numpy as np
 import pytest
-from beds import Bed, runtime
+from beds import Bed
+from programs import run, run_all, strict, view, words
 
 SIZES = (1, 3, 17, 33)
 GUARD = 0x7FC5A5A5
-PRODUCT = """
-from nisps.kernels import program
-from nisps.kernels.program import Program, View
-result = []
-for op, rows, cols, depth, a, b, start in cases:
-    p = Program()
-    a_view = View(1, 0, rows, depth) if op == "GRADIENT" else View(1, 0, depth, rows)
-    b_view = View(2, 0, depth, cols) if op == "FORWARD" else View(2, 0, cols, depth)
-    first = View(3, 0, cols) if op == "FORWARD" else None
-    p.product(getattr(program, op), View(0, 4, cols, rows), a_view, b_view, first)
-    code, run = p.finish()
-    out = floats([guard] * (rows * cols + 8))
-    result.append((run(code, out, floats(a), floats(b), floats(start)), bits(out)))
-"""
 TRAIN = """
 result = []
 for shape, activations, loss, rule, batch in cases:
@@ -37,23 +24,26 @@ for shape, activations, loss, rule, batch in cases:
 """
 
 
-def strict(bed):
-    """Assembly runs with every load and store checked. Viper's are checked on the shim."""
-    if bed.name not in ("fpu", "rom"):
-        return bed
-    interpreter = runtime(bed.name)
-    interpreter.machine.forbid_stray_access()
-    return Bed(bed.name, interpreter)
-
-
 def product_case(op, a, b, start):
-    """a is [row][k] and b is [k][col]; gives the kernel's operands and the sum in order."""
+    """a is [row][k] and b is [k][col]; gives a case, and its result with each sum in order."""
     total = np.tile(start if op == "FORWARD" else 0 * abs(start), (len(a), 1))
     for k in range(len(b)):
         total = total + np.outer(a[:, k], b[k])
-    operands = a.T if op == "GRADIENT" else a, b.T if op == "FORWARD" else b, start
-    case = [op, *total.shape, len(b), *(m.ravel().view("u4").tolist() for m in operands)]
-    return case, [0, [GUARD] * 4 + total.ravel().view("u4").tolist() + [GUARD] * 4]
+    (rows, cols), depth = total.shape, len(b)
+    record = [
+        "product",
+        view(0, 4, cols, rows),
+        view(1, 0, depth, rows, 1, rows) if op == "GRADIENT" else view(1, 0, depth, rows),
+        view(2, 0, cols, depth, 1, depth) if op == "FORWARD" else view(2, 0, cols, depth),
+        view(3, 0, cols) if op == "FORWARD" else None,
+    ]
+    out = np.full(total.size + 8, GUARD, "u4")
+    contents = out, a.T if op == "GRADIENT" else a, b.T if op == "FORWARD" else b, start
+    return (contents, [record]), (0, [GUARD] * 4 + words(total) + [GUARD] * 4)
+
+
+def products(bed, cases):
+    return [(status, after[0]) for status, after in run_all(bed, cases)]
 
 
 @pytest.mark.parametrize("op", ["FORWARD", "BACKWARD", "GRADIENT"])
@@ -65,7 +55,7 @@ def test_products_of_odd_sizes(bed, op):
         for m, n, k in shapes + [(4, 4, 4), (5, 6, 7), (9, 17, 17)]
     ]
     cases, expected = zip(*made, strict=True)
-    assert strict(bed).run(PRODUCT, cases=cases, guard=GUARD) == list(expected)
+    assert products(strict(bed), cases) == list(expected)
 
 
 def test_products_that_tie_cancel_and_span_the_range(bed):
@@ -80,7 +70,7 @@ def test_products_that_tie_cancel_and_span_the_range(bed):
         for precision, spread in ((1, 0), (1, 14), (3, 12), (13, 0), (13, 3), (24, 1), (24, 30))
     ]
     cases, expected = zip(*made, strict=True)
-    assert bed.run(PRODUCT, cases=cases, guard=GUARD) == list(expected)
+    assert products(bed, cases) == list(expected)
 
 
 @pytest.mark.parametrize("terms", [(1e20, -1e20), (2e19, 2e19, -2e19, -2e19), (1e19, 1e19) * 2])
@@ -88,7 +78,7 @@ def test_a_product_that_overflows_half_way_is_a_fault(bed, terms):
     a, b = np.float32([terms]), np.full((len(terms), 1), 1e19, "f4")
     with np.errstate(all="ignore"):
         case, _ = product_case("FORWARD", a, b, np.float32([0]))
-    assert bed.run(PRODUCT, cases=[case], guard=GUARD)[0][0]
+    assert products(bed, [case])[0][0] == 1
 
 
 def test_training_odd_networks_gives_the_same_bits_everywhere(bed):
@@ -106,25 +96,18 @@ def test_training_odd_networks_gives_the_same_bits_everywhere(bed):
 
 
 def test_broadcasting_gathering_and_accumulating(bed):
-    source = """
-from nisps.kernels.program import Layout, Program, View
-layout = Layout(0)
-picked, sums, tops = layout.matrix(3, 5), layout.matrix(3, 1), layout.vector(5)
-p = Program()
-p.gather(picked, View(1, 1, 5, 4, 7), View(2, 0, 1, 3))
-p.mul(picked, picked, p.constant((1, 2, 3, 4, 5)))
-p.add(sums, sums, picked)
-p.maximum(tops, tops, picked)
-p.sub(picked.columns(1, 2), picked.columns(1, 2), sums)
-code, run = p.finish()
-out = floats([0] * layout.size)
-run(code, out, array("f", range(28)), array("i", (3, 0, 2)), 0)
-result = list(out), refusal(p.add, picked, picked, layout.vector(4))
-"""
+    picked, sums, tops = view(0, 0, 5, 3), view(0, 15, 1, 3), view(0, 18, 5)
+    middle = view(0, 1, 2, 3, 5)
+    records = [
+        ["gather", picked, view(1, 1, 5, 4, 7), view(2, 0, 1, 3)],
+        ["mul", picked, picked, view(3, 0, 5)],
+        ["add", sums, sums, picked],
+        ["maximum", tops, tops, picked],
+        ["sub", middle, middle, sums],
+    ]
+    contents = [0] * 23, range(28), np.array([3, 0, 2], "i4"), range(1, 6)
+    status, after = run(strict(bed), contents, records)
     picked = np.arange(28).reshape(4, 7)[[3, 0, 2], 1:6] * np.arange(1, 6)
     sums, tops = picked.sum(1), picked.max(0)
     picked[:, 1:3] -= sums[:, None]
-    assert strict(bed).run(source) == [
-        [*picked.ravel(), *sums, *tops],
-        "the shapes do not broadcast",
-    ]
+    assert not status and after[0].tolist() == [*picked.ravel(), *sums, *tops]

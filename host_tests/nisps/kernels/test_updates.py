@@ -6,11 +6,16 @@ from float_cases import add, awkward, div, mul, sqrt, sub, words
 
 UPDATE = """
 from nisps.kernels import update, words
+from nisps.kernels.program import Program
+from nisps.kernels.views import Buffer
 settings = words.zeros("f", update.SETTINGS)
 words.copy(settings, update.CONSTANTS, floats(constants), 0, len(constants))
-words.copy(settings, update.COUNT, array("i", [len(w), words.INFINITE]), 0, 2)  # and the bound
+words.copy(settings, update.GRADIENT_BOUND, array("i", [words.INFINITE]), 0, 1)
 w, moments = floats(w), floats(moments)
-nisps.kernels.rule(name)(settings, w, floats(g), moments)
+p = Program()
+arrays = w, floats(g), moments or floats([0]), settings
+p.update(name, *[Buffer("", each).whole() for each in arrays])
+assert not p.compile().run()
 result = bits(w) + bits(moments)
 """
 KEEP, MIX, KEEP_SQUARE, MIX_SQUARE = np.float32([0.9, 0.1, 0.999, 0.001])

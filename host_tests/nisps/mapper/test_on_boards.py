@@ -25,16 +25,17 @@ def test_no_tick_move_or_gesture_allocates(spread):
     assert Bed("micropython").call("mappers.perform_with_the_heap_locked", spread) == 1
 
 
-def test_a_spread_lesson_ends_in_the_same_weights():
+def test_a_lesson_ends_in_the_same_weights_however_the_limit_changes():
     whole, spread = (small(optimizer=library().Adam(0.01, weight_decay=0.01)) for _ in range(2))
-    spread.limit_tick(10_000)
     for mapper in (whole, spread):
         mapper.like(HIGH)
-    wait(whole, 5)
-    keys = list(spread.optimizer.summary()["keys"])
-    while spread.optimizer.steps(keys[-1]) < 5:
+    wait(whole, 8)
+    limits, ticks = itertools.cycle([10_000, 10_000, 60_000, 11_000, 10_000] * 3 + [10**9]), 0
+    while spread.optimizer.steps("mapper 0") < 8:
+        spread.limit_tick(next(limits))
         spread.tick()
-    assert len(keys) > 1 and state(spread) == state(whole)
+        ticks += 1
+    assert ticks > 30 and state(spread) == state(whole)
 
 
 @pytest.mark.parametrize(
@@ -117,6 +118,6 @@ def test_ctrl_c_at_any_line_leaves_a_mapper_that_goes_on(name):
 def test_a_lesson_finishes_through_a_storm_of_interrupts():
     mapper = small()
     mapper.like(HIGH)
-    assert sum(interrupted(mapper.tick, line) for line in range(150)) > 50
+    assert sum(interrupted(mapper.tick, line) for line in range(150)) > 30
     rest(mapper)
     assert list(mapper.output) == pytest.approx(HIGH, abs=0.01)

@@ -1,5 +1,5 @@
-# Picks the back end. Each is a module with the same names and the same results, bit for bit:
-# run, bound, SCRATCH and FUSED.
+# Picks the back end. Each is a module with the same names, which viper.py explains, and the same
+# results, bit for bit.
 
 import sys
 
@@ -37,17 +37,8 @@ def active() -> str:
 
 
 def backend() -> Any:
-    return _load(_active)
-
-
-def rule(name: str) -> "Any":
-    """The kernel that updates weights by "sgd", "rmsprop" or "adam"."""
-    return getattr(_load("asm_fpu_updates" if _active == "fpu" else "viper_" + name), name)
-
-
-def _load(module: str) -> "Any":
     # On demand, because machine code takes heap.
-    return __import__("nisps.kernels." + module, None, None, ("__name__",))
+    return __import__("nisps.kernels." + _active, None, None, ("__name__",))
 
 
 _active = ""

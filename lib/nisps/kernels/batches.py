@@ -4,11 +4,14 @@
 import micropython
 from micropython import const
 
+from .views import Buffer, View
 from .words import copy, mix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32
+
+    from .program import Program
 
 # Words of a dataset's `tally`.
 SIZE = const(0)
@@ -31,12 +34,26 @@ VALIDATION_LOSS = const(13)  # float
 VALIDATION_FINGERPRINT = const(14)
 LEDGER = const(15)
 
-# A trainer's `work` opens with the ledger as it will be if this step succeeds. Then come:
+# A step's `work` opens with the ledger as it will be if the step succeeds. Then come:
 _SEEN_BEFORE = const(15)
 _LOSS_SUM_BEFORE = const(16)
 PICKS = const(17)  # the batch's row numbers
 
+EMPTY = const(4)  # how a run ends if there is nothing to draw from
+
 _LOW_30 = const(0x3FFFFFFF)
+_ROWS = const(0)
+_OPERANDS = const(4)
+_CYCLES = const(250)
+
+
+def add_draw(p: "Program", work: Buffer, ledger: Buffer, tally: Buffer, batch_size: int) -> None:
+    """Starts a step: fills in the pending ledger, the picks and the program's number of rows.
+    A batch size of 0 starts an update from outside the dataset."""
+    if not 0 <= batch_size <= p.most:
+        raise ValueError(f"the program has no room for a batch of {batch_size}")
+    views = View(work, 0, PICKS + batch_size), View(ledger, 0, LEDGER), View(tally, 0, TALLY)
+    p.call("draw", _draw, _CYCLES, views, batch_size)
 
 
 @micropython.viper
@@ -65,9 +82,11 @@ def store(rows: object, tally: ptr32, capacity: int, example: object, width: int
 
 
 @micropython.viper
-def draw(work: ptr32, ledger: ptr32, tally: ptr32, batch_size: int, code: ptr32) -> int:
-    # Starts a step: fills in the pending ledger, the picks and the program's number of rows.
-    # A batch size of 0 starts an update from outside the dataset. Returns the dataset's size.
+def _draw(table: object, code: ptr32, at: int) -> int:
+    work = ptr32(table[code[at + _OPERANDS] >> 1 & 127])
+    ledger = ptr32(table[code[at + _OPERANDS + 1] >> 1 & 127])
+    tally = ptr32(table[code[at + _OPERANDS + 2] >> 1 & 127])
+    batch_size = code[at + _OPERANDS + 3]
     at = LEDGER
     while at:
         at -= 1
@@ -82,8 +101,7 @@ def draw(work: ptr32, ledger: ptr32, tally: ptr32, batch_size: int, code: ptr32)
     work[_SEEN_BEFORE] = work[SEEN]
     work[_LOSS_SUM_BEFORE] = work[LOSS_SUM]
     if not batch_size or not size:
-        work[PICKS] = 0
-        return size
+        return EMPTY if batch_size else 0
 
     rows = size - at if size - at < batch_size else batch_size
     if rows == size:  # one batch holds everything, so the order does not matter
@@ -111,7 +129,7 @@ def draw(work: ptr32, ledger: ptr32, tally: ptr32, batch_size: int, code: ptr32)
                     break
             pick += turn
             work[PICKS + row] = pick if pick < size else pick - size
-    code[0] = rows
+    code[_ROWS] = rows
     work[SEEN] += rows
     work[DATA_SIZE] = size
     work[DATA_FINGERPRINT] = tally[FINGERPRINT]
@@ -121,7 +139,7 @@ def draw(work: ptr32, ledger: ptr32, tally: ptr32, batch_size: int, code: ptr32)
         count = work[EPOCH] + 1
         work[EPOCH] = count & _LOW_30
         work[EPOCH + 1] += count >> 30
-    return size
+    return 0
 
 
 @micropython.viper

@@ -1,9 +1,10 @@
-# The losses and their gradients, and clipping, as steps of a program.
+# The losses and their gradients, and clipping, as records of a program.
 
 import micropython
 
 from .activations import LOG2_E, SATURATED, exp2, polynomial
-from .program import SQUARED_ERROR, Program, View
+from .program import Program
+from .views import View
 from .words import from_bits
 
 TYPE_CHECKING = False
@@ -11,26 +12,27 @@ if TYPE_CHECKING:
     from viper_types import ptr32
 
 _LN_2 = from_bits(0x3F317218)
+_ODD_TERMS = tuple(2 / odd for odd in (7, 5, 3))
 
 
 def squared_error(p: Program, y: View, targets: View, total: View, rows: View) -> None:
     """`total` becomes the sum of the rows' mean squared errors, and `targets` the gradient of
     their mean. `rows` holds their number as a float."""
-    both = p.work.vector(2)
-    scale, squares = both.columns(0), both.columns(1)
+    scale = p.vector()
     p.div(scale, 2 / y.cols, rows)
-    if p.fused:
-        p.over_run(SQUARED_ERROR, targets, y, both)
-    else:
-        p.sub(targets, y, targets)
-        p.sum_of_squares(squares, targets)
-        p.mul(targets, targets, scale)
-    p.div(total, squares, y.cols)
+    p.compound("squared error", _squared_error, (targets, y, scale, total))
+    p.div(total, total, y.cols)
+
+
+def _squared_error(p: Program, targets: View, y: View, scale: View, squares: View) -> None:
+    p.sub(targets, y, targets)
+    p.sum_of_squares(squares, targets)
+    p.mul(targets, targets, scale)
 
 
 def cross_entropy(p: Program, y: View, targets: View, total: View, rows: View) -> None:
     """As squared_error, for logits y and targets that are probabilities."""
-    shifted, chances = p.work.matrix(y.rows, y.cols), p.work.matrix(y.rows, y.cols)
+    shifted, chances = p.matrix(y.rows, y.cols), p.matrix(y.rows, y.cols)
     sums = softmax(p, chances, y, shifted)
     _log(p, sums)
     p.sub(shifted, sums, shifted)
@@ -43,7 +45,7 @@ def cross_entropy(p: Program, y: View, targets: View, total: View, rows: View) -
 
 def softmax(p: Program, out: View, logits: View, shifted: View) -> View:
     """Leaves logits less their row's largest in `shifted`; returns each row's sum of exps."""
-    per_row = p.work.matrix(logits.rows, 1)
+    per_row = p.matrix(logits.rows, 1)
     p.copy(per_row, logits.columns(0))
     p.maximum(per_row, per_row, logits)
     p.sub(shifted, logits, per_row)
@@ -59,7 +61,7 @@ def softmax(p: Program, out: View, logits: View, shifted: View) -> View:
 
 def _log(p: Program, x: View) -> None:
     # A float's bits, read as an int, give the nearest power of two; a series does the rest.
-    power, u, series = (p.work.matrix(x.rows, 1) for _ in range(3))
+    power, u, series = p.matrix(x.rows, 1), p.matrix(x.rows, 1), p.matrix(x.rows, 1)
     p.from_int(power, x)
     p.div(power, power, 1 << 23)
     p.sub(power, power, 127)
@@ -69,7 +71,7 @@ def _log(p: Program, x: View) -> None:
     p.add(u, x, u)
     p.div(x, series, u)
     p.mul(u, x, x)
-    polynomial(p, series, u, tuple(2 / odd for odd in (7, 5, 3)))
+    polynomial(p, series, u, _ODD_TERMS)
     p.add(series, series, 2)
     p.mul(x, x, series)
     p.from_int(power, power)
@@ -77,15 +79,16 @@ def _log(p: Program, x: View) -> None:
     p.add(x, x, power)
 
 
-def clip(p: Program, gradients: View, norm: View, max_norm: float) -> None:
-    """Scales `gradients` to an L2 norm of at most `max_norm`, given their sum of squares in
-    `norm`. Nothing may follow it, as it ends the run when there is nothing to do."""
-    factor = p.own.vector()
+def clip(p: Program, gradients: View, max_norm: float) -> None:
+    """Scales `gradients` to an L2 norm of at most `max_norm`."""
+    norm, factor = p.vector(), p.vector()
+    p.sum_of_squares(norm, gradients)
     p.sqrt(norm, norm)
     p.above(factor, norm, max_norm)
-    p.stop_unless(factor)
+    p.skip_unless(factor, "clipped")
     p.div(factor, max_norm, norm)
     p.mul(gradients, gradients, factor)
+    p.mark("clipped")
 
 
 @micropython.viper

@@ -1,15 +1,18 @@
-# A network's passes, as steps of a program. Each step covers a whole layer for a whole batch.
+# A network's passes, as records of a program. Each covers a whole layer for a whole batch.
 
-from .activations import activate, apply_slope, fuse
-from .program import BACKWARD, FORWARD, GRADIENT, OWN, Layout, Program, View
+from .activations import activate, apply_slope
+from .program import Program
+from .views import Buffer, View
 from .words import single
 
 
-def layer_views(shape: tuple[int, ...], bank: int) -> list[tuple[View, View]]:
+def layer_views(shape: tuple[int, ...], buffer: Buffer) -> list[tuple[View, View]]:
     """Each layer's (weights, biases) in a flat buffer of parameters or gradients."""
-    layout = Layout(bank)
-    weights = [layout.matrix(nodes, fan_in) for fan_in, nodes in zip(shape, shape[1:])]
-    return [(matrix, layout.vector(matrix.rows)) for matrix in weights]
+    views, weight, bias = [], 0, buffer.size - sum(shape[1:])
+    for fan_in, nodes in zip(shape, shape[1:]):
+        views.append((View(buffer, weight, fan_in, nodes), View(buffer, bias, nodes)))
+        weight, bias = weight + fan_in * nodes, bias + nodes
+    return views
 
 
 class _Layer:
@@ -23,7 +26,7 @@ class _Layer:
 
 
 class Passes:
-    """Adds the forward pass over the rows of `x` to `p`, with the parameters in buffer `bank`.
+    """Adds the forward pass over the rows of `x` to `p`.
 
     The result is `outputs`, which is `out` if that is given. With `dropout`, `key` is as for
     Program.uniform.
@@ -34,7 +37,7 @@ class Passes:
         p: Program,
         shape: tuple[int, ...],
         activations: tuple[str, ...],
-        bank: int,
+        parameters: Buffer,
         x: View,
         out: View | None = None,
         dropout: float = 0,
@@ -44,44 +47,44 @@ class Passes:
         self._shape = shape
         self._layers: list[_Layer] = []
         last = len(activations) - 1
-        for index, (weights, biases) in enumerate(layer_views(shape, bank)):
+        for index, (weights, biases) in enumerate(layer_views(shape, parameters)):
             name = activations[index]
-            y = out if out and index == last else p.work.matrix(x.rows, weights.rows)
-            z = p.work.matrix(y.rows, y.cols) if name == "hard_swish" else y
-            p.product(FORWARD, z, x, weights, biases)
-            if not fuse(p, name, y):
-                activate(p, name, y, z)
+            y = out if out and index == last else p.matrix(x.rows, weights.rows)
+            z = p.matrix(y.rows, y.cols) if name == "hard_swish" else y
+            p.product(z, x, weights.transposed(), biases)
+            activate(p, name, y, z)
             layer = _Layer(name, weights, x, z, y)
             self._layers.append(layer)
             x = y
             if key and dropout and index < last:
-                layer.kept = kept = p.work.matrix(y.rows, y.cols)
-                x = p.work.matrix(y.rows, y.cols)
+                layer.kept = kept = p.matrix(y.rows, y.cols)
+                x = p.matrix(y.rows, y.cols)
                 p.uniform(kept, key, index)
                 p.above(kept, kept, dropout)
                 p.mul(kept, kept, 1 / single(1 - single(dropout)))
                 p.mul(x, y, kept)
         self.outputs = x
 
-    def backward(self, error: View, bank: int, output_slope: bool = True) -> None:
-        """Replaces the gradients in buffer `bank`, given the loss's gradient at the outputs.
+    def backward(self, error: View, buffer: Buffer, output_slope: bool = True) -> None:
+        """Replaces the gradients in `buffer`, given the loss's gradient at the outputs.
         It overwrites `error` and `outputs`."""
         p = self._p
-        ones = View(OWN, p.constant((1,)).offset, 1, error.rows, 0)
-        gradients = layer_views(self._shape, bank)
+        gradients = layer_views(self._shape, buffer)
         layer = self._layers[-1]
         if output_slope:
             apply_slope(p, layer.activation, error, layer.y, layer.z)
         for index in range(len(self._layers) - 1, -1, -1):
             of_weights, of_biases = gradients[index]
-            p.product(GRADIENT, of_weights, error, layer.x)
-            p.product(GRADIENT, of_biases, ones, error)
+            p.accumulate(of_weights, error.transposed(), layer.x)
+            p.accumulate(of_biases, p.ones(error.rows), error)
             if not index:
                 break
-            after, error = error, p.work.matrix(error.rows, layer.x.cols)
-            p.product(BACKWARD, error, after, layer.weights)
+            after, spent = error, layer.y  # whose room will do for the next error, if it fits
+            if spent.cols < layer.x.cols:
+                spent = p.matrix(error.rows, layer.x.cols)
+            error = View(spent.buffer, spent.offset, layer.x.cols, error.rows)
+            p.product(error, after, layer.weights)
             layer = self._layers[index - 1]
-            if not fuse(p, layer.activation, layer.y):
-                apply_slope(p, layer.activation, error, layer.y, layer.z)
+            apply_slope(p, layer.activation, error, layer.y, layer.z)
             if layer.kept:
                 p.mul(error, error, layer.kept)

@@ -4,24 +4,25 @@
 import micropython
 from micropython import const
 
+from . import viper_kernels
 from .asm_rom import dot_products, elementwise, float_table
-from .rows import each_row
-from .viper_order import compare, convert, move
-from .words import bound, uniform
+from .instructions import Instruction
+from .viper_kernels import INSTRUCTION, ROW, rule
+from .words import zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from viper_types import object, ptr32
 
-__all__ = ("FUSED", "SCRATCH", "bound", "run")
+__all__ = ("CALL_PRICE", "ROUTINES", "choose", "fuse", "machine", "rule")
 
-FUSED = False
-SCRATCH = const(14)
+machine = None
+ROUTINES = ()
+CALL_PRICE = 5000
 
 _ROWS = const(0)
-_NEXT = const(1)
-_START = const(2)
-_ADDRESSES = const(3)
 # The scratch words carry the assembly's arguments. Steps are in bytes.
 _OUT = const(8)
 _X = const(9)
@@ -40,78 +41,61 @@ _TABLE = const(21)
 
 _MUL = const(3)
 _SQRT = const(5)
-_ABOVE = const(8)
-_POWER_OF_TWO = const(11)
-_UNIFORM = const(14)
-_STOP_UNLESS = const(15)
-_FORWARD = const(17)
 _ROM_SQRT = const(6)  # add, subtract, multiply and divide are the table's first four
 
+_scratch = zeros("i", _TABLE + 1)
+_scratch[_TABLE] = float_table()
 
-@micropython.viper
-def run(code: object, a: object, b: object, c: object, d: object) -> int:
-    words = ptr32(code)
-    words[_ADDRESSES] = int(ptr32(a))
-    words[_ADDRESSES + 1] = int(ptr32(b))
-    words[_ADDRESSES + 2] = int(ptr32(c))
-    words[_ADDRESSES + 3] = int(ptr32(d))
-    words[_ADDRESSES + 4] = int(words)
-    if not words[_TABLE]:
-        words[_TABLE] = int(float_table())
-    at = words[_START]
-    while words[at]:
-        words[_NEXT] = at
-        op = words[at] & 255
-        if op == _STOP_UNLESS:
-            if not words[words[at + 1]]:
-                break
-        elif op <= _SQRT or op >= _FORWARD:
-            if int(arithmetic(code, at, op)):
-                return 1
-        else:
-            if op <= _POWER_OF_TWO:
-                loop = compare if op <= _ABOVE else convert
-            else:
-                loop = uniform if op == _UNIFORM else move
-            if int(each_row(loop, code, a, b, c, d)):
-                return 1
-        at += words[at] >> 8
-    return 0
+
+def fuse(held: Instruction, following: Instruction) -> bool:
+    return False
+
+
+def choose(instruction: Instruction, rows: int, cols: int, depth: int) -> "tuple[Any, Any, int]":
+    if instruction.name == "product":
+        return arithmetic, _scratch, INSTRUCTION + rows * (ROW + cols * (110 + 150 * depth))
+    if 0 < instruction.variant <= _SQRT:
+        return arithmetic, _scratch, INSTRUCTION + rows * (ROW + cols * 110)
+    return viper_kernels.choose(instruction, rows, cols)
 
 
 @micropython.viper
-def arithmetic(code: object, at: int, op: int) -> int:
-    words = ptr32(code)
-    table = ptr32(words[_TABLE])
-    rows = (words[at + 1] >> 1) * (words[_ROWS] if words[at + 1] & 1 else 1)
-    words[_COUNT] = (words[at + 2] >> 1) * (words[_ROWS] if words[at + 2] & 1 else 1)
+def arithmetic(table: object, words: ptr32, at: int) -> int:
+    scratch = table[words[at] >> 16 & 127]
+    s = ptr32(scratch)
+    routines = ptr32(s[_TABLE])
+    op = words[at] >> 24
+    rows = (words[at + 2] >> 1) * (words[_ROWS] if words[at + 2] & 1 else 1)
+    s[_COUNT] = (words[at + 3] >> 1) * (words[_ROWS] if words[at + 3] & 1 else 1)
     for index in range(3):
-        operand = words[at + 3 + index]
-        words[_OUT + index] = words[_ADDRESSES + (operand >> 2 & 7)] + (operand >> 5 << 2)
-    if op >= _FORWARD:
-        kernel = dot_products
-        operand = words[at + 12]
-        words[_FIRST] = words[_ADDRESSES + (operand >> 2 & 7)] + (operand >> 5 << 2)
-        words[_FIRST_STEP] = (operand & 1) << 2
-        words[_ROUTINE] = table[_MUL - 1]
-        words[_ADD_ROUTINE] = table[0]
-        words[_DEPTH] = (words[at + 9] >> 1) * (words[_ROWS] if words[at + 9] & 1 else 1)
-        words[_X_STEP] = words[at + 10] << 2
-        words[_Y_STEP] = words[at + 11] << 2
-        words[_Y_PITCH] = words[at + 8] << 2
-    else:
+        operand = words[at + 4 + index]
+        s[_OUT + index] = int(ptr32(table[operand >> 1 & 127])) + (operand >> 8 << 2)
+    if op:
         kernel = elementwise
-        words[_ROUTINE] = table[_ROM_SQRT if op == _SQRT else op - 1]
-        words[_OUT_STEP] = (words[at + 3] & 1) << 2
-        words[_X_STEP] = (words[at + 4] & 1) << 2
-        words[_Y_STEP] = (words[at + 5] & 1) << 2
-    while True:
-        if int(kernel(code)):
-            return 1
+        s[_ROUTINE] = routines[_ROM_SQRT if op == _SQRT else op - 1]
+        s[_OUT_STEP] = (words[at + 4] & 1) << 2
+        s[_X_STEP] = (words[at + 5] & 1) << 2
+        s[_Y_STEP] = (words[at + 6] & 1) << 2
+    else:
+        kernel = dot_products
+        operand = words[at + 7]
+        s[_FIRST] = int(ptr32(table[operand >> 1 & 127])) + (operand >> 8 << 2)
+        s[_FIRST_STEP] = (operand & 1) << 2
+        s[_ROUTINE] = routines[_MUL - 1]
+        s[_ADD_ROUTINE] = routines[0]
+        s[_DEPTH] = (words[at + 8] >> 1) * (words[_ROWS] if words[at + 8] & 1 else 1)
+        s[_X_STEP] = words[at + 11] << 2
+        s[_Y_STEP] = words[at + 13] << 2
+        s[_Y_PITCH] = words[at + 12] << 2
+        at += 2
+    while not int(kernel(scratch)):
         rows -= 1
         if not rows:  # and an instruction of one row may have no pitches
             return 0
-        words[_OUT] += words[at + 6] << 2
-        words[_X] += words[at + 7] << 2
-        if op < _FORWARD:
-            words[_Y] += words[at + 8] << 2
+        s[_OUT] += words[at + 7] << 2
+        s[_X] += words[at + 8] << 2
+        if op:
+            s[_Y] += words[at + 9] << 2
+        else:
+            s[_FIRST] += words[at + 12] << 2
+    return 1

@@ -1,58 +1,39 @@
 # The viper back end. It runs on any port that has viper, and it is the reference.
 
-import micropython
-from micropython import const
+import sys
 
-from .rows import each_row
-from .viper_floats import add, divide, multiply, square_root
-from .viper_order import compare, convert, move
+from . import viper_kernels
+from .instructions import SQRT, Instruction
+from .viper_floats import arithmetic
+from .viper_kernels import INSTRUCTION, ROW, each_row, rule
 from .viper_product import product
-from .words import bound, uniform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from viper_types import object, ptr32
+    from typing import Any
 
-__all__ = ("FUSED", "SCRATCH", "bound", "run")
+__all__ = ("CALL_PRICE", "ROUTINES", "choose", "fuse", "machine", "rule")
 
-FUSED = False
-SCRATCH = 0
+machine = None  # assembly that runs instructions: machine(words, a, b, c)
+ROUTINES = ()  # the names of the compounds that need not be spelt out
 
-_NEXT = const(1)
-_START = const(2)
-_MUL = const(3)
-_DIV = const(4)
-_SQRT = const(5)
-_ABOVE = const(8)
-_POWER_OF_TWO = const(11)
-_UNIFORM = const(14)
-_STOP_UNLESS = const(15)
-_FORWARD = const(17)
+# Only the RP2 chips have a cycle model. Any other is taken to be as quick as an RP2350's FPU.
+_SPEED = 1 if "RP2" in getattr(sys.implementation, "_machine", "") else 80
+CALL_PRICE = 5000 if _SPEED == 1 else 2000
+_ELEMENT = 310
+_MULTIPLY_ADD = 330
 
 
-@micropython.viper
-def run(code: object, a: object, b: object, c: object, d: object) -> int:
-    words = ptr32(code)
-    at = words[_START]
-    while words[at]:
-        words[_NEXT] = at
-        op = words[at] & 255
-        if op == _STOP_UNLESS:
-            if not words[words[at + 1]]:
-                break
-        elif op >= _FORWARD:
-            if int(product(0, 0, code, a, b, c, d)):
-                return 1
-        else:
-            if op < _MUL:
-                loop = add
-            elif op <= _SQRT:
-                loop = multiply if op == _MUL else divide if op == _DIV else square_root
-            elif op <= _POWER_OF_TWO:
-                loop = compare if op <= _ABOVE else convert
-            else:
-                loop = uniform if op == _UNIFORM else move
-            if int(each_row(loop, code, a, b, c, d)):
-                return 1
-        at += words[at] >> 8
-    return 0
+def fuse(held: Instruction, following: Instruction) -> bool:
+    """Whether `following` has been made a part of the instruction before it."""
+    return False
+
+
+def choose(instruction: Instruction, rows: int, cols: int, depth: int) -> "tuple[Any, Any, int]":
+    """A kernel or the number of a machine's routine, any function that it calls, and the price."""
+    if instruction.name == "product":
+        return product, None, (INSTRUCTION + rows * cols * (depth + 1) * _MULTIPLY_ADD) // _SPEED
+    if 0 < instruction.variant <= SQRT:
+        return each_row, arithmetic, (INSTRUCTION + rows * (ROW + cols * _ELEMENT)) // _SPEED
+    kernel, helper, price = viper_kernels.choose(instruction, rows, cols)
+    return kernel, helper, price // _SPEED

@@ -200,6 +200,3 @@ def arithmetic(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, o
         j = a + j_step
         n -= 1
     return fault
-
-
-add = multiply = divide = square_root = arithmetic

@@ -12,7 +12,6 @@ _MINIMUM = const(6)
 _ABOVE = const(8)
 _TO_INT = const(9)
 _FROM_INT = const(10)
-_CHECK_FINITE = const(16)
 _ONE = const(0x3F800000)
 
 
@@ -56,11 +55,6 @@ def move(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, op: int
     d_step = d & 1
     a >>= 5
     b = d >> 5
-    if op == _CHECK_FINITE:
-        while n:
-            n -= 1
-            if x[a + n] >> 23 & 255 == 255:
-                return 1
     while n:
         out[b] = x[a]
         a += a_step

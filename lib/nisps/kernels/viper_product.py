@@ -4,40 +4,40 @@
 import micropython
 from micropython import const
 
-from .rows import buffer_of
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32, uint
 
 _ROWS = const(0)
-_NEXT = const(1)
 _HIDDEN = const(0x800000)
 
 
 @micropython.viper
-def product(a: int, b: int, code: object, w: object, v: object, u: object, t: object) -> int:
-    # out[row][col] = start[col] + sum over k of x[row][k] * y[k][col], for the next instruction.
+def product(table: object, code: object, at: int) -> int:
+    return int(_product(0, 0, table, code, at))
+
+
+@micropython.viper
+def _product(a: int, b: int, table: object, words: ptr32, at: int) -> int:
+    # out[row][col] = start[row][col] + sum over k of x[row][k] * y[k][col].
     # a and b are parameters only so as to get the two registers. The sum is
     # total * 2^(exponent - 155), where total is 0 or signed with a size from 2^28 to 2^29.
-    words = ptr32(code)
-    at = words[_NEXT]
-    rows = (words[at + 1] >> 1) * (words[_ROWS] if words[at + 1] & 1 else 1)
-    cols = words[at + 2] >> 1
-    depth = (words[at + 9] >> 1) * (words[_ROWS] if words[at + 9] & 1 else 1)
-    out = ptr32(buffer_of(words[at + 3], code, w, v, u, t))
-    x = ptr32(buffer_of(words[at + 4], code, w, v, u, t))
-    y = ptr32(buffer_of(words[at + 5], code, w, v, u, t))
-    start = ptr32(buffer_of(words[at + 12], code, w, v, u, t))
-    i_step = words[at + 10]
-    j_step = words[at + 11]
+    rows = (words[at + 2] >> 1) * (words[_ROWS] if words[at + 2] & 1 else 1)
+    cols = (words[at + 3] >> 1) * (words[_ROWS] if words[at + 3] & 1 else 1)
+    depth = (words[at + 8] >> 1) * (words[_ROWS] if words[at + 8] & 1 else 1)
+    out = ptr32(table[words[at + 4] >> 1 & 127])
+    x = ptr32(table[words[at + 5] >> 1 & 127])
+    y = ptr32(table[words[at + 6] >> 1 & 127])
+    start = ptr32(table[words[at + 7] >> 1 & 127])
+    i_step = words[at + 11]
+    j_step = words[at + 13]
     fraction = _HIDDEN - 1
     for row in range(rows):
         for col in range(cols):
-            i = row * words[at + 7] + (words[at + 4] >> 5)
-            j = col * words[at + 8] + (words[at + 5] >> 5)
-            a = words[at + 12]
-            a = start[(a & 1) * col + (a >> 5)]
+            i = row * words[at + 10] + (words[at + 5] >> 8)
+            j = col * words[at + 12] + (words[at + 6] >> 8)
+            a = words[at + 7]
+            a = start[(a & 1) * col + (a >> 8) + row * words[at + 14]]
             exponent = a >> 23 & 255
             b = (a & fraction | _HIDDEN) << 5 if exponent else 0
             total = 0 - b if a >> 31 else b
@@ -117,6 +117,6 @@ def product(a: int, b: int, code: object, w: object, v: object, u: object, t: ob
                 if exponent + (a >> 24) > 254:
                     return 1
                 a = (exponent - 1 << 23) + a | b << 31
-            b = row * words[at + 6] + (words[at + 3] >> 5) + col
+            b = row * words[at + 9] + (words[at + 4] >> 8) + col
             out[b] = a
     return 0

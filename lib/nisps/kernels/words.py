@@ -80,22 +80,3 @@ def mix(value: int, key: int) -> int:
     value = (value ^ value >> 15) * 0x2C1B3C6D & _LOW_30
     value = (value ^ value >> 13) * 0x297A2D39 & _LOW_30
     return (value ^ value >> 16) + 0x1E3779B9 & _LOW_30
-
-
-@micropython.viper
-def uniform(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, op: int) -> int:
-    # A loop (see viper_floats.py) that fills a run with numbers in [1, 2). They depend only on
-    # the seed x[a], the counter after it, the stream y[b] and their place in the run.
-    first = int(mix(mix(x[a >> 5] & _LOW_30, 0), y[b >> 5]))
-    second = int(mix(mix(x[(a >> 5) + 1] & _LOW_30, 0), first))
-    d >>= 5
-    b = second
-    while n:
-        b = b + 0x278DDE6D & _LOW_30
-        a = (b ^ b >> 15) * 0x2C1B3C6D & _LOW_30 ^ first
-        a = (a ^ a >> 13) * 0x297A2D39 + second & _LOW_30
-        a = (a ^ a >> 16) * 0x1ED5AD4B & _LOW_30
-        out[d] = a >> 7 | 0x3F800000
-        d += 1
-        n -= 1
-    return 0

@@ -7,8 +7,10 @@ from micropython import const
 
 from .. import checks
 from ..kernels.activations import ACTIVATIONS
+from ..kernels.code import Code
 from ..kernels.passes import Passes, layer_views
-from ..kernels.program import Program, View
+from ..kernels.program import Program
+from ..kernels.views import Buffer, View
 from ..kernels.words import single, zeros
 
 TYPE_CHECKING = False
@@ -22,6 +24,9 @@ _SQUASHING = ("sigmoid", "hard_sigmoid")
 _CPP_PADDING = 1.1
 _DRAWS = const(1)
 _KINK_STREAM = const(1000)
+# Both shrink the weights by about as much as the draw adds, so that they keep their size.
+_NUDGE = array("f", (5.8, 0.17))
+_DRIFT = array("f", (249.75, 0.004))
 
 
 def weight_count(shape: "Any") -> int:
@@ -47,47 +52,47 @@ class Field:
         # A lesson's gradients, or a random network: a mapper never needs both at once.
         self.scratch = zeros("f", self.size)
         self.key = array("i", (seed, 0))
-        p = Program()
-        self.forward(p, 0, View(1, 0, inputs), View(2, 0, self.outputs))
-        self.evaluation, self.run = p.finish()
-        p = Program()
-        p.copy(View(0, 0, self.size), View(1, 0, self.size))
-        self.copying = p.finish()[0]  # of a set of weights: far quicker than viper on the FPU
-        self._draw = self._drawing().finish()[0]
-        # Both shrink the weights by about as much as the draw adds, so that they keep their size.
-        self._nudge = self._blending(5.8, 0.17)
-        self._drift = self._blending(249.75, 0.004)
+        x, y = Buffer("position", inputs), Buffer("sound", self.outputs)
+        p = Program(x, y)
+        self.forward(p, Buffer("weights", self.weights), x.whole(), y.whole())
+        self._draw = self._drawing().compile()
+        self.evaluation = p.compile(self._draw)
+        target, source = Buffer("target", self.size), Buffer("source", self.size)
+        p = Program(target, source)
+        p.copy(target.whole(), source.whole())
+        self.copying = p.compile()  # of a set of weights: far quicker than viper on the FPU
+        self._blend = self._blending()
 
     def evaluate(self, position: array, out: array) -> bool:
         """False, with nonsense in `out`, if the network overflows."""
-        return not self.run(self.evaluation, self.weights, position, out, 0)
+        return not self.evaluation.run(position, out)
 
     def draw(self) -> None:
         """Puts a new random network in `scratch`."""
         self.key[_DRAWS] = self.key[_DRAWS] + 1 & 0x3FFFFFFF
-        self.run(self._draw, self.scratch, self.key, 0, 0)
+        self._draw.run()
 
     def randomise(self) -> None:
         self.draw()
-        self.run(self.copying, self.weights, self.scratch, 0, 0)
+        self.copying.run(self.weights, self.scratch)
 
     def nudge(self) -> None:
         self.draw()
-        self.run(self._nudge, self.weights, self.scratch, 0, 0)
+        self._blend.run(_NUDGE)
 
     def drift(self) -> None:
         """One tick's movement towards the network last drawn."""
-        self.run(self._drift, self.weights, self.scratch, 0, 0)
+        self._blend.run(_DRIFT)
 
-    def forward(self, p: Program, bank: int, x: View, out: View | None = None) -> Passes:
+    def forward(self, p: Program, weights: Buffer, x: View, out: View | None = None) -> Passes:
         """Adds the mapping of each row of `x` to `p`. The outputs end up within 0..1."""
-        passes = Passes(p, self.shape, self.activations, bank, self._centred(p, x), out)
+        passes = Passes(p, self.shape, self.activations, weights, self._centred(p, x), out)
         if self.activations[-1] not in _SQUASHING:
             p.clamp(passes.outputs, passes.outputs, 0, 1)
         return passes
 
     def _centred(self, p: Program, x: View) -> View:
-        seen = p.work.matrix(x.rows, self.shape[0])
+        seen = p.matrix(x.rows, self.shape[0])
         live, unused = seen.columns(0, self.inputs), seen.cols - self.inputs
         p.sub(live, x, 0.5)
         p.mul(live, live, GAIN)
@@ -96,8 +101,8 @@ class Field:
         return seen
 
     def _drawing(self) -> Program:
-        p, key = Program(), View(1, 0)
-        layers = layer_views(self.shape, 0)
+        p, key = Program(), Buffer("key", self.key).whole()
+        layers = layer_views(self.shape, Buffer("drawn", self.scratch))
         squashed = self.activations[-1] in _SQUASHING
         for index, (weights, biases) in enumerate(layers):
             if index == len(layers) - 1:
@@ -112,23 +117,21 @@ class Field:
         p.copy(layers[-1][1], 0 if squashed else 0.5)
         # Each first-layer node bends at a random point of the input range.
         weights, biases = layers[0]
-        bends = p.work.matrix(weights.rows, self.inputs)
+        bends = p.matrix(weights.rows, self.inputs)
         p.uniform(bends, key, _KINK_STREAM)
         terms = self._centred(p, bends)
         p.mul(terms, terms, weights)
-        p.sub(column(biases), column(biases), terms)
+        p.sub(biases.transposed(), biases.transposed(), terms)
         return p
 
-    def _blending(self, ratio: float, mix: float) -> array:
+    def _blending(self) -> Code:
         """weights = (ratio * weights + drawn) * mix"""
-        p = Program()
+        factors = Buffer("factors", 2)
+        p, ratio, mix = Program(factors), factors.take(), factors.take()
         moving = self.size - self.outputs  # the output biases stay
-        weights, drawn = View(0, 0, moving), View(1, 0, moving)
+        weights = View(Buffer("weights", self.weights), 0, moving)
+        drawn = View(Buffer("drawn", self.scratch), 0, moving)
         p.mul(weights, weights, ratio)
         p.add(weights, weights, drawn)
         p.mul(weights, weights, mix)
-        return p.finish()[0]
-
-
-def column(row: View) -> View:
-    return View(row.bank, row.offset, 1, row.cols)
+        return p.compile()

@@ -42,7 +42,7 @@ class Mapper(Player):
         super().__init__(field, optimizer, capacity, batch_size, undo_depth)
         self.replaced = 0
         self.likes_revision = 0
-        self._push = Push(self.outputs, self._field.key)
+        self._push = Push(self.outputs, field.key, field.evaluation)
         self._sound = Point(self.outputs, "the output")
         self._mapped = Point(self.outputs)
         self._gave_way = zeros("f", self.inputs)

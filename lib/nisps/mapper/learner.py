@@ -8,28 +8,21 @@ from array import array
 import micropython
 from micropython import const
 
-from ..history import History
-from ..kernels import update as u
-from ..kernels.program import Layout, Program, View
+from ..kernels.code import PAUSED, WHOLE
+from ..kernels.program import Program
+from ..kernels.views import Buffer, View
 from ..kernels.words import copy, mix, zeros
-from ..optimisers import Optimizer
-from . import pacing
+from ..optimisers import DOUBTFUL, Optimizer
 from .field import Field
 from .memory import COUNT, ROWS, STRAYED, UNLEARNT, Memory
 from .points import FULL, NEAR, Point, gap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from viper_types import object, ptr32
 
-    Share = tuple[str, History, Any, Any]  # a key, its history, and its weights and gradients
-
-_WEIGHTS = const(0)
-_GRADIENTS = const(1)
-_WORK = const(2)
-_BEFORE = const(3)
+_OPERANDS = const(4)
+_OVER = const(5)  # how a step ends when its lesson is learnt
 
 # The weights of the rows of a batch.
 _WEIGHT_OF_LIKE = const(1024)
@@ -89,22 +82,15 @@ class Learner:
         self.batch_size = batch_size
         self._field = field
         self._memory = memory
-        self._build(batch_size)
+        self.cycles = WHOLE  # the most that a tick may spend on learning
+        number = 0
+        while f"mapper {number}" in optimizer._histories:
+            number += 1
+        self._key = f"mapper {number}"
+        decayed = field.size - sum(field.shape[1:])
+        self._history = optimizer._register(self._key, field.size, decayed)
+        self.code = self._build(batch_size, decayed).compile()
         self.work[_RANDOM] = mix(field.key[0], 1)
-        self._stage = 0
-        self._shares: list[Share] = []
-        self.spread(pacing.whole(self.code), 1, False)
-
-    def spread(self, cuts: list[int], shares: int, apart: bool) -> None:
-        """Runs the program in parts between `cuts`, and the update in so many `shares`: each in
-        a tick of its own if `apart`."""
-        old = self._shares
-        new = old if len(old) == shares else self._enrol(shares)
-        self._stage = 0
-        self._cuts, self._shares, self._apart = cuts, new, apart
-        if new is not old:
-            for key, history, _, _ in old:
-                self.optimizer._drop(key, history)
 
     def learn_like(self, position: Point, output: Point) -> None:
         crowded = self._aim(position, output.values, 0, _WEIGHT_OF_LIKE, _LEARNT)
@@ -126,44 +112,23 @@ class Learner:
 
     def interrupt(self) -> None:
         """Gives up a step that is half done, whose weights or scratch are about to change."""
-        self._stage = 0
+        self.code.seek()
 
     def advance(self) -> bool:
-        """One step, or one part of it, which Ctrl-C abandons. Whether the weights changed."""
-        stage, self._stage = self._stage, 0
-        parts = len(self._cuts) - 1
-        while stage < parts + len(self._shares):
-            if stage >= parts:
-                self._update(self._shares[stage - parts])
-            elif self._measure(stage, parts):
-                self._memory.pages[UNLEARNT] = 0
-                return False
-            stage += 1
-            if self._apart:
-                self._stage = stage % (parts + len(self._shares))
-                break
-        return stage > parts
+        """One step, or as much of one as `cycles` allows. Whether the weights changed."""
+        code, pages = self.code, self._memory.pages
+        if not code.paused():
+            _choose(self.work, pages, ROWS, pages[COUNT])
+            _drop_anchors(self.work, gap)
+        status = code.advance(self.cycles, self._memory.before)
+        if status == DOUBTFUL:
+            self._vet()
+        elif status and status != PAUSED:  # it is learnt, or the network overflows
+            pages[UNLEARNT] = 0
+        return not status or code.paused("commit")
 
-    def _measure(self, stage: int, parts: int) -> int:
-        """Nonzero if the lesson is over, or cannot go on because the network overflows."""
-        field, memory, work = self._field, self._memory, self.work
-        count = memory.pages[COUNT]
-        if not stage:
-            _choose(work, memory.pages, ROWS, count)
-            self._run(self._fetch, memory.spots, memory.table, work, 0)
-            _drop_anchors(work, gap)
-        start, end = self._cuts[stage], self._cuts[stage + 1]
-        if pacing.run_part(
-            self._run, self.code, start, end, field.weights, field.scratch, work, memory.before
-        ):
-            return 1
-        return stage == parts - 1 and _judge(work, count)
-
-    def _update(self, share: "Share") -> None:
-        optimizer, (_, history, weights, gradients) = self.optimizer, share
-        optimizer._set_rate(None)
-        self._run(self._scale_rate, optimizer._settings, 0, self.work, 0)
-        optimizer._apply(history, weights, gradients, self.work, self.work, 0)
+    def _vet(self) -> None:
+        self.optimizer.vet(self.code, self._history, self._field.weights, self._field.scratch)
 
     def _aim(self, position: Point, source: array, at: int, weight: int, tolerance: int) -> bool:
         """Adds a goal. True if gestures came so fast that a recent one had to make room."""
@@ -192,86 +157,68 @@ class Learner:
     def _begin(self, grip: int, snapshot_taken: bool = True) -> None:
         work, pages = self.work, self._memory.pages
         still_loose = pages[UNLEARNT] and work[_GRIP] == _LOOSE_GRIP and work[_STEP] < _GOAL_LIFE
-        self._stage = 0
-        for key, history, _, _ in self._shares:  # in case the optimiser has been reset
-            self.optimizer._histories.setdefault(key, history)
+        self.code.seek()
+        if not self._history.listed:  # the optimiser has been reset
+            self._key = self.optimizer._relist(self._key, self._history)
         self._memory.mark_before(snapshot_taken)
         work[_GRIP] = _LOOSE_GRIP if still_loose or pages[STRAYED] and pages[COUNT] > 1 else grip
         work[_STEP] = work[_CALM] = 0
         pages[UNLEARNT] = 1
         pages[STRAYED] = 0
 
-    def _enrol(self, count: int) -> "list[Share]":
-        field, optimizer = self._field, self.optimizer
-        decayed = field.size - sum(field.shape[1:])
-        shares, number = [], 0
-        for index in range(count):
-            start, end = field.size * index // count, field.size * (index + 1) // count
-            while f"mapper {number}" in optimizer._histories:
-                number += 1
-            key = f"mapper {number}"
-            history = optimizer._register(key, end - start, min(max(decayed, start), end) - start)
-            weights, gradients = (
-                memoryview(whole)[start:end] if count > 1 else whole
-                for whole in (field.weights, field.scratch)
-            )
-            shares.append((key, history, weights, gradients))
-        return shares
-
-    def _build(self, rows: int) -> None:
-        field, layout = self._field, Layout(_WORK, 1, _HEADER)
+    def _build(self, rows: int, decayed: int) -> Program:
+        field, memory, layout = self._field, self._memory, Buffer("lesson")
         inputs, outputs, anchors = field.inputs, field.outputs, (rows + 1) // 3
-        spots, targets = layout.matrix(rows, inputs), layout.matrix(rows, outputs)
-        weights, errors = layout.matrix(rows, 1), layout.matrix(rows, 1)
-        goal_spots, goal_targets = layout.matrix(_GOALS, inputs), layout.matrix(_GOALS, outputs)
-
+        header = layout.take(_HEADER)
+        spots, targets = layout.take(inputs, rows), layout.take(outputs, rows)
+        weights, errors = layout.take(1, rows), layout.take(1, rows)
+        goal_spots, goal_targets = layout.take(inputs, _GOALS), layout.take(outputs, _GOALS)
         taught = rows - anchors
-        picks = layout.matrix(taught - 1, 1)
+        picks = layout.take(1, taught - 1)
+        self.work = layout.array = zeros("i", layout.size)
+        views = spots, picks, weights, errors, goal_spots, goal_targets
+        sizes = array("i", [inputs, rows, anchors] + [view.offset for view in views])
+        copy(self.work, _INPUTS, sizes, 0, len(sizes))
 
-        p = Program()
-        liked = View(0, 0, inputs, 2), View(1, 0, inputs + outputs, 2).columns(inputs, outputs)
-        for out, goals, likes in zip((spots, targets), (goal_spots, goal_targets), liked):
-            p.gather(_rows(out, 0, 1), goals, View(_WORK, _GOAL))
-            p.gather(_rows(out, 1, taught - 1), likes, picks)
-        self._fetch = p.finish()[0]
-
-        p = Program(work=layout)
-        if not p.fused:  # at full size from the start, as growing them leaves holes
-            for slot in range(2):
-                p.spare(slot, View(_WORK, 0, max(field.shape[1:]), rows))
+        before = Buffer("before", field.size)
+        live, gradients = Buffer("weights", field.weights), Buffer("gradients", field.scratch)
+        p = Program(before)
+        listed = len(memory.spots) // inputs
+        liked_spots = View(Buffer("spots", memory.spots), 0, inputs, listed)
+        liked = View(Buffer("likes", memory.table), inputs, outputs, listed, memory.width)
+        for out, goals, likes in (
+            (spots, goal_spots, liked_spots),
+            (targets, goal_targets, liked),
+        ):
+            p.gather(out.some_rows(0), goals, View(layout, _GOAL))
+            p.gather(out.some_rows(1, taught - 1), likes, picks)
         p.from_int(spots, spots)
         p.div(spots, spots, FULL)
         p.from_int(weights, weights)
         p.div(weights, weights, _WEIGHT_OF_LIKE * rows)
-        field.forward(p, _BEFORE, _rows(spots, taught, anchors), _rows(targets, taught, anchors))
-        passes = field.forward(p, _WEIGHTS, spots)
+        field.forward(
+            p, before, spots.some_rows(taught, anchors), targets.some_rows(taught, anchors)
+        )
+        passes = field.forward(p, live, spots)
         p.sub(targets, passes.outputs, targets)
-        squares, sums = _rows(passes.outputs, 0, taught), _rows(errors, 0, taught)
-        p.mul(squares, _rows(targets, 0, taught), _rows(targets, 0, taught))
+        squares, sums = passes.outputs.some_rows(0, taught), errors.some_rows(0, taught)
+        p.mul(squares, targets.some_rows(0, taught), targets.some_rows(0, taught))
         p.copy(sums, 0)
         p.add(sums, sums, squares)
         p.mul(sums, sums, ERROR_SCALE // outputs)
         p.to_int(sums, sums)
         p.mul(targets, targets, weights)
         # Without the last slope, an output stuck at 0 or 1 still learns.
-        passes.backward(targets, _GRADIENTS, False)
-        self.code, self._run = p.finish()
-
-        p = Program()
-        rate, factors = View(0, u.RATE), p.work.vector(2)
-        p.from_int(factors, View(_WORK, _PACE, 2))  # and KNOB
+        passes.backward(targets, gradients, False)
+        rate, factors = p.vector(), p.vector(2)
+        p.from_int(factors, View(layout, _PACE, 2))  # and KNOB
         p.div(factors, factors, p.constant((_WARM_UP * (_LESSON + _LAST_PACE), 1_000_000)))
+        p.copy(rate, self.optimizer.rate_view())
         p.mul(rate, rate, factors)
-        self._scale_rate = p.finish()[0]
-
-        self.work = zeros("i", layout.size)
-        views = spots, picks, weights, errors, goal_spots, goal_targets
-        sizes = array("i", [inputs, rows, anchors] + [view.offset for view in views])
-        copy(self.work, _INPUTS, sizes, 0, len(sizes))
-
-
-def _rows(view: View, first: int, count: int) -> View:
-    return View(view.bank, view.offset + first * view.cols, view.cols, count)
+        p.call("judge", _judge, 30, (header, View(Buffer("pages", memory.pages), COUNT)))
+        state = self._history.buffers()
+        self.optimizer.add_update(p, live.whole(), gradients.whole(), state, decayed, rate)
+        return p
 
 
 @micropython.viper
@@ -324,8 +271,10 @@ def _drop_anchors(work: object, gap: object) -> int:
 
 
 @micropython.viper
-def _judge(w: ptr32, count: int) -> int:
-    # Counts the step, given the errors before its update. Nonzero if the lesson is over.
+def _judge(table: object, code: ptr32, at: int) -> int:
+    # A kernel that counts the step, given the errors before its update.
+    w = ptr32(table[code[at + _OPERANDS] >> 1 & 127])
+    count = ptr32(table[code[at + _OPERANDS + 1] >> 1 & 127])[code[at + _OPERANDS + 1] >> 8]
     errors = w[_ERRORS]
     w[_GOAL_ERROR + w[_GOAL]] = w[errors]
     total = 0
@@ -334,9 +283,9 @@ def _judge(w: ptr32, count: int) -> int:
         w[_CALM] = w[_CALM] + 1 if w[errors + row] < _LEARNT else 0
     w[LOSS] = total // w[_LIKES] << 3 if total else 0
     if w[_STEP] >= _LESSON:
-        return 1
+        return _OVER
     w[_STEP] += 1
     for goal in range(_GOALS):
         if w[_GOAL_WEIGHT + goal] and w[_GOAL_ERROR + goal] >= w[_GOAL_TOLERANCE + goal]:
             return 0
-    return 1 if w[_CALM] >= count else 0
+    return _OVER if w[_CALM] >= count else 0

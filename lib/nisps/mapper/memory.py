@@ -89,7 +89,7 @@ class Memory:
         if self.before is self._saved[slot]:
             self.before = field.weights
         self.pages[at + _STAMP] = 0
-        field.run(field.copying, self._saved[slot], field.weights, 0, 0)
+        field.copying.run(self._saved[slot], field.weights)
         _keep(self.pages, at, stamp, set_aside)
 
     def mark_before(self, snapshot_taken: bool) -> None:
@@ -98,7 +98,7 @@ class Memory:
         field = self._field
         saved = self._saved[self._newest() if snapshot_taken else self._after(-1)]
         if not snapshot_taken:
-            field.run(field.copying, saved, field.weights, 0, 0)
+            field.copying.run(saved, field.weights)
         self.before = saved
 
     def can_undo(self) -> bool:
@@ -123,8 +123,8 @@ class Memory:
 
     def _restore(self, slot: int) -> None:
         field, pages, page = self._field, self.pages, self._page
-        saved = self._saved[slot]
-        _go_back(pages, slot + 1, page, len(pages), field.run, field.copying, field.weights, saved)
+        saved, code = self._saved[slot], field.copying
+        _go_back(pages, slot + 1, page, len(pages), code.entry, code.handle, field.weights, saved)
 
     def _stamp(self, slot: int) -> int:
         return self.pages[(slot + 1) * self._page + _STAMP]
@@ -227,7 +227,7 @@ def _go_back(
     to: object,
     saved: object,
 ) -> int:
-    run(copying, to, saved, 0, 0)
+    run(copying, to, saved, 0)
     at *= page
     for index in range(COUNT, ROWS + pages[at + COUNT]):
         pages[index] = pages[at + index]

@@ -5,9 +5,10 @@ from array import array
 from .. import checks
 from ..kernels.passes import layer_views
 from ..kernels.program import Program
+from ..kernels.views import Buffer
 from ..kernels.words import copy
 from ..network import MLP
-from .field import GAIN, Field, column
+from .field import GAIN, Field
 from .gestures import Mapper
 
 TYPE_CHECKING = False
@@ -42,13 +43,13 @@ def to_network(mapper: Mapper) -> MLP:
 
 def _substitute(field: Field, parameters: array, gain: float, shift: float) -> None:
     """Changes the first layer, so that it does with x what it did with gain * x + shift."""
-    p = Program()
-    weights, biases = layer_views(field.shape, 0)[0]
-    live, sums = weights.columns(0, field.inputs), p.work.matrix(weights.rows, 1)
+    buffer = Buffer("parameters", field.size)
+    p = Program(buffer)
+    weights, biases = layer_views(field.shape, buffer)[0]
+    live, sums = weights.columns(0, field.inputs), p.matrix(weights.rows, 1)
     p.add(sums, sums, live)
     p.mul(sums, sums, shift)
-    p.add(column(biases), column(biases), sums)
+    p.add(biases.transposed(), biases.transposed(), sums)
     p.mul(live, live, gain)
-    code, run = p.finish()
-    if run(code, parameters, 0, 0, 0):
+    if p.compile().run(parameters):
         raise ValueError("the network's weights are so large that they overflow float32")

@@ -5,10 +5,10 @@ from array import array
 from micropython import const
 
 from .. import checks, kernels
-from ..kernels.program import Program, View
+from ..kernels.program import Program
+from ..kernels.views import Buffer
 from ..kernels.words import zeros
 from ..optimisers import Adam, Optimizer
-from . import pacing
 from .field import Field
 from .learner import ERROR_SCALE, KNOB, LOSS, Learner
 from .memory import ASIDE, COUNT, ROWS, UNLEARNT, Memory
@@ -25,6 +25,7 @@ _DEEPEST_UNDO = const(32)
 _BATCH = const(9)
 _RATE = 0.01
 _MILLION = const(1_000_000)
+_CALLS_A_TICK = const(22)  # what all but its programs come to
 _JOLT_LEG = const(128)  # ticks for which a jolt heads towards one random network
 
 
@@ -51,7 +52,7 @@ class Player:
         self.shape = field.shape
         self.metadata: dict[str, Any] = {}
         self.revision = 0
-        self._backend = kernels.active()
+        self._overhead = _CALLS_A_TICK * kernels.backend().CALL_PRICE
         self._field = field
         self._memory = Memory(field, capacity, undo_depth)
         self._pages = self._memory.pages
@@ -67,10 +68,10 @@ class Player:
         self._spot = Point(inputs, "the input")
         self._prediction = zeros("f", self.outputs)
         self._levels, self._fractions = zeros("i", inputs), zeros("f", inputs)
-        p, fractions = Program(), View(1, 0, inputs)
-        p.from_int(fractions, View(0, 0, inputs))
+        p, fractions = Program(), Buffer("fractions", self._fractions).whole()
+        p.from_int(fractions, Buffer("levels", self._levels).whole())
         p.div(fractions, fractions, FULL)
-        self._to_fractions, self._run = p.finish()
+        self._to_fractions = p.compile()
         voice.position.set([0.5] * inputs)
 
     def move(self, x: "Sequence[float]") -> None:
@@ -88,7 +89,7 @@ class Player:
                 self._levels[axis] = min(max(levels[axis] | 0, 0), FULL)
         except (TypeError, LookupError):
             raise ValueError(f"levels must be a sequence of {inputs} whole numbers")
-        self._run(self._to_fractions, self._levels, self._fractions, 0, 0)
+        self._to_fractions.run()
         voice = self._voice
         stale, voice.stale = voice.stale, True
         voice.stale = voice.position.take(self._fractions) > 0 or stale
@@ -120,10 +121,8 @@ class Player:
     def limit_tick(self, cycles: int) -> None:
         """Spreads each learning step over as many ticks as keep a tick under `cycles`."""
         checks.whole("cycles", cycles, 10_000, 0x3FFFFFFF)
-        learner, playing = self._learner, self._voice.programs()
-        moments = learner.optimizer.MOMENTS
-        plan = pacing.plan(self._backend, cycles, learner.code, playing, self._field.size, moments)
-        learner.spread(*plan)
+        rest = self._voice.price() + self._overhead
+        self._learner.cycles = max(cycles - rest, cycles // 4)
 
     def focus(self, mask: "Sequence[float] | None") -> None:
         """Outputs whose mask is 0 stay where they are. None frees them all."""

@@ -4,7 +4,9 @@ from array import array
 
 from micropython import const
 
-from ..kernels.program import Layout, Program, View
+from ..kernels.code import Code
+from ..kernels.program import Program
+from ..kernels.views import Buffer, View
 from ..kernels.words import clear, copy, zeros
 from .learner import ERROR_SCALE
 from .memory import Memory
@@ -18,26 +20,21 @@ _CLOSE_ENOUGH = const(16)  # a push is learnt when its squared error is this muc
 _STREAM = const(2000)
 
 
-_WORK = const(3)
-
-
 class Push:
-    def __init__(self, outputs: int, key: array) -> None:
-        layout = Layout(_WORK)
-        near = layout.matrix(_NEIGHBOURS, outputs)  # first, where `clear` starts
-        counts, tolerance, target = layout.vector(2), layout.vector(), layout.vector(outputs)
-        cold = layout.vector(outputs)
+    def __init__(self, outputs: int, key: array, sharing: Code) -> None:
+        self.work = zeros("i", (_NEIGHBOURS + 2) * outputs + 3)
+        layout = Buffer("push", self.work)
+        near = layout.take(outputs, _NEIGHBOURS)  # first, where `clear` starts
+        counts, tolerance, target = layout.take(2), layout.take(), layout.take(outputs)
+        cold = layout.take(outputs)
         self._counts, self._tolerance = counts.offset, tolerance.offset
         self.target_at, self.cold_at = target.offset, cold.offset
-        p = Program(work=layout)
-        _lay_out(p, near, counts, cold, target, tolerance)
-        self._code, self._run = p.finish()
-        self.work = zeros("i", layout.size)
+        self._code = _lay_out(near, counts, cold, target, tolerance).compile(sharing)
 
         p = Program()
-        p.uniform(cold, View(0, 0), _STREAM)
+        p.uniform(cold, Buffer("key", key).whole(), _STREAM)
         p.sub(cold, cold, 0.5)
-        self._run(p.finish()[0], key, 0, 0, self.work)
+        p.compile().run()
 
     def aim(
         self, memory: Memory, at: Point, mapped: array, heard: array, mask: array, strength: int
@@ -48,7 +45,7 @@ class Push:
         clear(work, self._counts)
         work[self._counts] = memory.copy_nearest(at, _NEIGHBOURS, work, 0)
         work[self._counts + 1] = strength
-        self._run(self._code, mapped, heard, mask, work)
+        self._code.run(mapped, heard, mask)
         return work[self._tolerance]
 
     def cold_direction(self) -> array:
@@ -58,14 +55,13 @@ class Push:
         return direction
 
 
-def _lay_out(
-    p: Program, near: View, counts: View, cold: View, target: View, tolerance: View
-) -> None:
-    outputs, work = near.cols, p.work
-    mapped, heard, mask = (View(bank, 0, outputs) for bank in range(3))
-    away, back, low, high = (work.vector(outputs) for _ in range(4))
+def _lay_out(near: View, counts: View, cold: View, target: View, tolerance: View) -> Program:
+    outputs = near.cols
+    mapped, heard, mask = (Buffer(name, outputs).whole() for name in ("mapped", "heard", "mask"))
+    p = Program(mapped.buffer, heard.buffer, mask.buffer)
+    away, back, low, high = (p.vector(outputs) for _ in range(4))
     likes, strength = counts.columns(0), counts.columns(1)
-    is_cold, is_blocked, length, back_length = (work.vector() for _ in range(4))
+    is_cold, is_blocked, length, back_length = (p.vector() for _ in range(4))
 
     def choose(flag: View, kept: View, other: View) -> None:
         p.sub(target, other, kept)
@@ -111,3 +107,4 @@ def _lay_out(
     p.sum_of_squares(tolerance, away)
     p.mul(tolerance, tolerance, ERROR_SCALE // _CLOSE_ENOUGH // outputs)
     p.to_int(tolerance, tolerance)
+    return p

@@ -4,7 +4,8 @@ from array import array
 
 from micropython import const
 
-from ..kernels.program import Program, View
+from ..kernels.program import Program
+from ..kernels.views import Buffer, View
 from ..kernels.words import copy, zeros
 from .field import Field
 from .points import Point
@@ -35,11 +36,13 @@ class Voice:
         self._shaped = zeros("f", outputs)
         self._controls = array("i", (field.key[0], 0, 0, 0))
         self._unsettled = 0
-        self._wander, self._run = _wandering(outputs).finish()
-        self._follow = _following(outputs).finish()[0]
+        sound, controls = Buffer("sound", self._shaped).whole(), Buffer("controls", self._controls)
+        self._wander = _wandering(sound, controls).compile()
+        self._follow = _following(sound, controls).compile(field.evaluation)
 
-    def programs(self) -> list[array]:
-        return [self._field.evaluation, self._wander, self._follow]
+    def price(self) -> int:
+        """The cycles that a tick's programs take, with everything switched on."""
+        return self._field.evaluation.price() + self._wander.price() + self._follow.price()
 
     def play(self) -> bool:
         """One tick. Whether what is heard changed."""
@@ -55,7 +58,7 @@ class Voice:
         if self.noise:
             controls[_TICKS] = controls[_TICKS] + 1 & 0x3FFFFFFF
             controls[_NOISE] = self.noise
-            self._run(self._wander, sound, self._shaped, controls, 0)
+            self._wander.run(sound)
             sound = self._shaped
         # The last tick has no lag, so that the output comes to rest on the mapping exactly.
         lag = self.smoothing if self._unsettled > 1 else 0
@@ -64,20 +67,20 @@ class Voice:
             if sound is self.mapped:
                 copy(self._shaped, 0, sound, 0, len(sound))
                 sound = self._shaped
-            self._run(self._follow, self.heard.values, sound, controls, self.mask)
+            self._follow.run(self.heard.values, self.mask)
         changed = self.heard.take(sound)
         self._unsettled -= 1
         return changed > 0
 
 
-def _wandering(outputs: int) -> Program:
-    # Buffers: the mapped sound, the result, the controls.
-    p = Program()
-    mapped, sound = View(0, 0, outputs), View(1, 0, outputs)
-    walk, smooth, step = (p.work.vector(outputs) for _ in range(3))
-    amount = p.work.vector()
+def _wandering(sound: View, controls: Buffer) -> Program:
+    outputs = sound.cols
+    mapped = Buffer("mapped", outputs).whole()
+    p = Program(mapped.buffer)
+    walk, smooth, step = p.vector(outputs), p.vector(outputs), p.vector(outputs)
+    amount = p.vector()
     # An Ornstein-Uhlenbeck walk with a deviation of 1 and a memory of 256 ticks, then rounded off.
-    p.uniform(step, View(2, _SEED), _STREAM)
+    p.uniform(step, View(controls, _SEED, 2), _STREAM)
     p.sub(step, step, 0.5)
     p.mul(step, step, 5 / 16)
     p.mul(walk, walk, 0.996)
@@ -85,7 +88,7 @@ def _wandering(outputs: int) -> Program:
     p.sub(step, walk, smooth)
     p.mul(step, step, 1 / 16)
     p.add(smooth, smooth, step)
-    p.from_int(amount, View(2, _NOISE))
+    p.from_int(amount, View(controls, _NOISE))
     p.div(amount, amount, 4_000_000)
     p.mul(step, smooth, amount)
     p.add(sound, mapped, step)
@@ -97,12 +100,11 @@ def _wandering(outputs: int) -> Program:
     return p
 
 
-def _following(outputs: int) -> Program:
-    # Buffers: what was heard, the sound to move to (and the result), the controls, the mask.
-    p = Program()
-    heard, sound, mask = View(0, 0, outputs), View(1, 0, outputs), View(3, 0, outputs)
-    ticks, share = p.work.vector(), p.work.vector(outputs)
-    p.from_int(ticks, View(2, _LAG))
+def _following(sound: View, controls: Buffer) -> Program:
+    heard, mask = Buffer("heard", sound.cols).whole(), Buffer("mask", sound.cols).whole()
+    p = Program(heard.buffer, mask.buffer)
+    ticks, share = p.vector(), p.vector(sound.cols)
+    p.from_int(ticks, View(controls, _LAG))
     p.div(ticks, ticks, _MILLIONTHS_A_TICK)
     p.add(ticks, ticks, 1)
     p.div(share, mask, ticks)

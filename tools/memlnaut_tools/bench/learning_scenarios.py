@@ -164,5 +164,10 @@ def _error(engine: Any) -> float:
 
 def branch(engine: Any) -> Any:
     """An exact copy, lesson and moments included, which shares the emulator."""
-    machine = library().kernels.backend().run.machine
-    return copy.deepcopy(engine, {id(machine): machine})
+    machine = library().kernels.backend().machine.machine
+    copies: dict[int, Any] = {id(machine): machine}
+    made = copy.deepcopy(engine, copies)
+    for part in list(copies.values()):
+        if type(part).__name__ == "Code":
+            part.locate()
+    return made

@@ -4,7 +4,7 @@
 
 import micropython
 from micropython import const
-from nisps.kernels.program import DIV, MUL, SQRT, SUB
+from nisps.kernels.instructions import DIV, MUL, SQRT, SUB
 
 from .float32 import pack, sqrt, unpack
 
@@ -47,6 +47,3 @@ def arithmetic(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, o
         j = a + j_step
         n -= 1
     return fault
-
-
-add = multiply = divide = square_root = arithmetic
