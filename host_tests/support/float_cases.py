@@ -43,7 +43,3 @@ def awkward(rng, shape, low, high):
     made[kind == 2] |= 0x7FFFFE
     made[kind == 3] |= 1
     return made.view("f4").reshape(shape)
-
-
-def words(values):
-    return np.ascontiguousarray(values, "f4").ravel().view("u4").tolist()

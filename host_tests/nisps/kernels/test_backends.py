@@ -21,7 +21,7 @@ for name in ("sgd", "rmsprop", "adam"):
 
 @pytest.mark.parametrize(
     ("chip", "default", "absent"),
-    [("rp2350", "fpu", "viper|rom"), ("rp2040", "rom", "fpu|product")],
+    [("rp2350", "fpu", "viper|rom"), ("rp2040", "rom", "fpu|product|floats|order")],
 )
 def test_a_chip_loads_only_its_own_back_end(chip, default, absent):
     interpreter = Runtime(chip)
@@ -89,7 +89,7 @@ def test_every_module_numbers_the_operations_as_the_builder_does():
         (file.name, name, value == defined[name])
         for file in KERNELS.glob("*.py")
         for name, value in constants(file.read_text()).items()
-        if name in defined and file.name != "rom.py"
+        if name in defined
     ]
     assert len(repeated) > 25 and [r for r in repeated if not r[2]] == []
 

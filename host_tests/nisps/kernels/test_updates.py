@@ -2,24 +2,12 @@
 
 import numpy as np
 import pytest
-from float_cases import add, awkward, div, mul, sqrt, sub, words
+from float_cases import add, awkward, div, mul, sqrt, sub
+from programs import run, view, words
 
-UPDATE = """
-from nisps.kernels import update, words
-from nisps.kernels.program import Program
-from nisps.kernels.views import Buffer
-settings = words.zeros("f", update.SETTINGS)
-words.copy(settings, update.CONSTANTS, floats(constants), 0, len(constants))
-words.copy(settings, update.GRADIENT_BOUND, array("i", [words.INFINITE]), 0, 1)
-w, moments = floats(w), floats(moments)
-p = Program()
-arrays = w, floats(g), moments or floats([0]), settings
-p.update(name, *[Buffer("", each).whole() for each in arrays])
-assert not p.compile().run()
-result = bits(w) + bits(moments)
-"""
 KEEP, MIX, KEEP_SQUARE, MIX_SQUARE = np.float32([0.9, 0.1, 0.999, 0.001])
 COUNT = 300
+SETTINGS, ANY_GRADIENT = 16, 255
 
 
 def sgd(rate, w, g, m, v):
@@ -58,9 +46,13 @@ def test_an_update_gives_numpys_bits_or_shows_its_overflow(bed, rule):
     ):
         w, g, m, v = awkward(rng, (4, COUNT), low, high)
         constants, moments, expected = rule(np.float32(rate), w, g, m, abs(v))
-        given = {"constants": constants, "w": w, "g": g, "moments": moments}
-        found = bed.run(UPDATE, name=rule.__name__, **{k: words(x) for k, x in given.items()})
-        found, expected = np.array(found, "u4").view("f4").reshape(-1, COUNT), np.array(expected)
+        settings = [0, ANY_GRADIENT, *words(constants)] + [0] * (SETTINGS - 2 - len(constants))
+        contents = [w, g, np.ravel(moments or 0), np.uint32(settings)]
+        views = [view(buffer, 0, len(values)) for buffer, values in enumerate(contents)]
+        fault, after = run(bed, contents, [["update", rule.__name__, *views]])
+        assert not fault
+        found = np.append(after[0], after[2])[: np.size(expected)].reshape(-1, COUNT)
+        expected = np.array(expected)
         finite = np.isfinite(expected).all(0)
         overflows += (~finite).sum()
         assert np.isfinite(found).all(0).tolist() == finite.tolist()

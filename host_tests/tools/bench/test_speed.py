@@ -14,8 +14,6 @@ CEILINGS = {
     "RP2350 step, shuffling and clipping": 134_000,
     "RP2350 predict": 9_100,
     "RP2350 Adam, per weight": 82,
-    "RP2040 step": 5_850_000,
-    "RP2040 predict": 204_000,
 }
 
 

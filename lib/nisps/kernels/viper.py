@@ -4,8 +4,9 @@ import sys
 
 from . import viper_kernels
 from .instructions import SQRT, Instruction
+from .viper_calls import rule
 from .viper_floats import arithmetic
-from .viper_kernels import INSTRUCTION, ROW, each_row, rule
+from .viper_kernels import INSTRUCTION, ROW, each_row
 from .viper_product import product
 
 TYPE_CHECKING = False
@@ -20,8 +21,8 @@ ROUTINES = ()  # the names of the compounds that need not be spelt out
 # Only the RP2 chips have a cycle model. Any other is taken to be as quick as an RP2350's FPU.
 _SPEED = 1 if "RP2" in getattr(sys.implementation, "_machine", "") else 80
 CALL_PRICE = 5000 if _SPEED == 1 else 2000
-_ELEMENT = 310
-_MULTIPLY_ADD = 330
+_ELEMENT = 420
+_MULTIPLY_ADD = 440
 
 
 def fuse(held: Instruction, following: Instruction) -> bool:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 _CONSTANTS = const(2)
 _COUNT = const(0)
+_FIRST = const(14)
+_LENGTH = const(15)
 _RATE = const(4)
 _SECOND = const(5)
 _HIDDEN = const(0x800000)
@@ -19,8 +21,6 @@ _LOW_30 = const(0x3FFFFFFF)
 _ZERO = const(-1024 - 1)
 _INFINITE = const(3072 + 254)
 
-_FIRST = const(14)
-_LENGTH = const(15)
 _KEEP_SQUARE = const(_CONSTANTS)
 _MIX_SQUARE = const(_CONSTANTS + 1)
 _KEEP = const(_CONSTANTS + 4)
@@ -101,7 +101,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
         b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
     epsilon_size = a
     epsilon_power = b
-    length = s[_LENGTH] or s[_COUNT]  # the moments are all of m, then all of v
+    length = s[_LENGTH]  # the moments are all of m, then all of v
     for i in range(s[_FIRST], s[_FIRST] + s[_COUNT]):
         # --- g = unpack(gradients[i])
         a = gradients[i]
@@ -128,7 +128,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -156,7 +156,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -195,7 +195,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
                         b -= 1024
                         sign3 = 0
                 while not a >> 29:
-                    a += a
+                    a <<= 1
                     b -= 1
             else:
                 a = (a << 6) + b
@@ -234,7 +234,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -253,7 +253,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -280,7 +280,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -351,7 +351,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -401,7 +401,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -415,7 +415,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             power = _INFINITE
         b = aside1_size
         if a - b >> 31:
-            a += a
+            a <<= 1
             power -= 1
         reciprocal = 536870912 // ((b >> 9) + 1)
         high = (a >> 9) * reciprocal >> 17
@@ -470,7 +470,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
                         b -= 1024
                         sign4 = 0
                 while not a >> 29:
-                    a += a
+                    a <<= 1
                     b -= 1
             else:
                 a = (a << 6) + b

@@ -21,8 +21,6 @@ _LOW_30 = const(0x3FFFFFFF)
 _ZERO = const(-1024 - 1)
 _INFINITE = const(3072 + 254)
 
-_EXPONENT = const(255)
-
 
 @micropython.viper
 def arithmetic(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, op: int) -> int:
@@ -98,7 +96,7 @@ def arithmetic(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, o
                     b = power - 125
                 else:
                     b = power - 126
-                    a += a
+                    a <<= 1
                 a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
                 if a >> 24:
                     a >>= 1
@@ -119,7 +117,7 @@ def arithmetic(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, o
                     power = _INFINITE
                 b = q_size
                 if a - b >> 31:
-                    a += a
+                    a <<= 1
                     power -= 1
                 reciprocal = 536870912 // ((b >> 9) + 1)
                 high = (a >> 9) * reciprocal >> 17
@@ -172,7 +170,7 @@ def arithmetic(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, o
                                 b -= 1024
                                 sign1 = 0
                         while not a >> 29:
-                            a += a
+                            a <<= 1
                             b -= 1
                     else:
                         a = (a << 6) + b
@@ -190,7 +188,7 @@ def arithmetic(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, o
                 if sign1:
                     b += 256
                 a += b << 23
-        fault |= (a >> 23 & _EXPONENT) + 1 >> 8
+        fault |= (a >> 23 & 255) + 1 >> 8
         b = d
         d = b + d_step
         out[b] = a

@@ -5,6 +5,7 @@ import micropython
 from micropython import const
 
 from .instructions import ABOVE, POWER_OF_TWO, Instruction
+from .viper_calls import choose_call
 from .viper_order import compare, convert, move
 from .words import mix
 
@@ -20,33 +21,21 @@ _NEXT = const(3)
 _HEIGHT = const(2)
 _WIDTH = const(3)
 _OPERANDS = const(4)
-_FIRST_WEIGHT = const(8)
-_LAST_WEIGHT = const(9)
-_COUNT = const(0)
-_FIRST = const(14)
-_LENGTH = const(15)
 _LOW_30 = const(0x3FFFFFFF)
 
 # Modelled cycles, fitted to the emulator's counts and rounded up.
-INSTRUCTION = const(3000)
-ROW = const(1300)
-_RULES = {"sgd": 500, "rmsprop": 1700, "adam": 2300}
-
-
-def rule(name: str) -> "Any":
-    return getattr(__import__("nisps.kernels.viper_" + name, None, None, (name,)), name)
+INSTRUCTION = const(3400)
+ROW = const(1700)
 
 
 def choose(instruction: Instruction, rows: int, cols: int) -> "tuple[Any, Any, int]":
     """As a back end's `choose`, for all but products and the elementwise ADD to SQRT."""
     name, variant, price = instruction.name, instruction.variant, INSTRUCTION
-    if instruction.kernel:
-        return instruction.kernel, None, price + rows * cols * instruction.cycles
-    if name in _RULES:
-        return update, rule(name), price + cols * _RULES[name]
     if name == "elementwise":
         loop = compare if variant <= ABOVE else convert if variant <= POWER_OF_TWO else move
         return each_row, loop, price + rows * (ROW + cols * _LOOP_CYCLES[loop is convert])
+    if name not in _PLAIN:
+        return choose_call(instruction, rows, cols)
     kernel, cycles = _PLAIN[name]
     return kernel, None, price + rows * cols * cycles
 
@@ -150,27 +139,11 @@ def skip(table: object, words: ptr32, at: int) -> int:
     return 0
 
 
-@micropython.viper
-def update(table: object, words: ptr32, at: int) -> int:
-    # Hands a range of the weights to the rule, which is the instruction's helper.
-    weights = table[words[at + _OPERANDS] >> 1 & 127]
-    gradients = table[words[at + _OPERANDS + 1] >> 1 & 127]
-    moments = table[words[at + _OPERANDS + 2] >> 1 & 127]
-    settings = table[words[at + _OPERANDS + 3] >> 1 & 127]
-    s = ptr32(settings)
-    s[_LENGTH] = (words[at + _WIDTH] >> 1) * (words[_ROWS] if words[at + _WIDTH] & 1 else 1)
-    s[_FIRST] = words[at + _FIRST_WEIGHT]
-    last = words[at + _LAST_WEIGHT]
-    s[_COUNT] = (last if last < s[_LENGTH] else s[_LENGTH]) - s[_FIRST]
-    table[words[at] >> 16 & 127](settings, weights, gradients, moments)
-    return 0
-
-
-_LOOP_CYCLES = (130, 300)
+_LOOP_CYCLES = (135, 240)
 _PLAIN = {
-    "gather": (gather, 70),
-    "uniform": (uniform, 170),
-    "limit": (limit, 40),
+    "gather": (gather, 80),
+    "uniform": (uniform, 180),
+    "limit": (limit, 55),
     "increment": (increment, 0),
     "skip": (skip, 0),
 }

@@ -1,15 +1,36 @@
-# Matrix products in viper. They round exactly as viper_floats.py's multiply and add do, but take
-# under half the time, because the running sum stays unpacked and there is no call per row.
+# Generated from tools/memlnaut_tools/kernels/sources/viper_product.py.
+# Do not edit: change that file, and run `make kernels`.
+#
+# Matrix products: out[row][col] = start[row][col] + the sum over k of x[row][k] * y[k][col].
 
 import micropython
 from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from viper_types import object, ptr32, uint
+    from viper_types import object, ptr32
 
+_FAULT = const(1)
+_HEIGHT = const(2)
+_OPERANDS = const(4)
 _ROWS = const(0)
+_WIDTH = const(3)
 _HIDDEN = const(0x800000)
+_ZERO = const(-1024 - 1)
+_INFINITE = const(3072 + 254)
+
+# The instruction's words.
+_OUT = const(_OPERANDS)
+_X = const(_OPERANDS + 1)
+_Y = const(_OPERANDS + 2)
+_START = const(_OPERANDS + 3)
+_DEPTH = const(_OPERANDS + 4)
+_OUT_DOWN = const(_OPERANDS + 5)
+_X_DOWN = const(_OPERANDS + 6)
+_X_ALONG = const(_OPERANDS + 7)
+_Y_ACROSS = const(_OPERANDS + 8)
+_Y_ALONG = const(_OPERANDS + 9)
+_START_DOWN = const(_OPERANDS + 10)
 
 
 @micropython.viper
@@ -19,104 +40,134 @@ def product(table: object, code: object, at: int) -> int:
 
 @micropython.viper
 def _product(a: int, b: int, table: object, words: ptr32, at: int) -> int:
-    # out[row][col] = start[row][col] + sum over k of x[row][k] * y[k][col].
-    # a and b are parameters only so as to get the two registers. The sum is
-    # total * 2^(exponent - 155), where total is 0 or signed with a size from 2^28 to 2^29.
-    rows = (words[at + 2] >> 1) * (words[_ROWS] if words[at + 2] & 1 else 1)
-    cols = (words[at + 3] >> 1) * (words[_ROWS] if words[at + 3] & 1 else 1)
-    depth = (words[at + 8] >> 1) * (words[_ROWS] if words[at + 8] & 1 else 1)
-    out = ptr32(table[words[at + 4] >> 1 & 127])
-    x = ptr32(table[words[at + 5] >> 1 & 127])
-    y = ptr32(table[words[at + 6] >> 1 & 127])
-    start = ptr32(table[words[at + 7] >> 1 & 127])
-    i_step = words[at + 11]
-    j_step = words[at + 13]
-    fraction = _HIDDEN - 1
+    # a and b are parameters only so as to get viper's two registers.
+    rows = (words[at + _HEIGHT] >> 1) * (words[_ROWS] if words[at + _HEIGHT] & 1 else 1)
+    cols = (words[at + _WIDTH] >> 1) * (words[_ROWS] if words[at + _WIDTH] & 1 else 1)
+    depth = (words[at + _DEPTH] >> 1) * (words[_ROWS] if words[at + _DEPTH] & 1 else 1)
+    out = ptr32(table[words[at + _OUT] >> 1 & 127])
+    x = ptr32(table[words[at + _X] >> 1 & 127])
+    y = ptr32(table[words[at + _Y] >> 1 & 127])
+    start = ptr32(table[words[at + _START] >> 1 & 127])
+    i_step = words[at + _X_ALONG]
+    j_step = words[at + _Y_ALONG]
     for row in range(rows):
         for col in range(cols):
-            i = row * words[at + 10] + (words[at + 5] >> 8)
-            j = col * words[at + 12] + (words[at + 6] >> 8)
-            a = words[at + 7]
-            a = start[(a & 1) * col + (a >> 8) + row * words[at + 14]]
-            exponent = a >> 23 & 255
-            b = (a & fraction | _HIDDEN) << 5 if exponent else 0
-            total = 0 - b if a >> 31 else b
+            i = row * words[at + _X_DOWN] + (words[at + _X] >> 8)
+            j = col * words[at + _Y_ACROSS] + (words[at + _Y] >> 8)
+            b = words[at + _START]
+            b = (b & 1) * col + (b >> 8) + row * words[at + _START_DOWN]
+            # --- total = unpack(start[b])
+            a = start[b]
+            sign1 = a >> 31 & 1
+            b = (a >> 23 & 255) - 1
+            a = a & _HIDDEN - 1 | _HIDDEN
+            if (253 - b | b) >> 31:
+                a = _HIDDEN
+                b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+            total_sign = sign1
+            total_size = a
+            total_power = b
             left = depth
             while left:
-                left -= 1
                 b = i
                 i = b + i_step
-                b = x[b]
-                a = j
-                j = a + j_step
-                a = y[a]
-                power = b >> 23 & 255
-                if not power or not a >> 23 & 255:
-                    continue
-
-                # The top 31 bits of the 48-bit product, rounded to 24.
-                power = (a >> 23 & 255) + power - 127
-                negative = (a ^ b) >> 31
-                a = a & fraction | _HIDDEN
-                b = b & fraction | _HIDDEN
-                low = (a & 127) * b
-                a >>= 7
-                middle = (b & 1023) * a + (low >> 7)
-                a = (b >> 10) * a + (middle >> 10)
-                if a >> 30:
-                    a = a & 1 | a >> 1
-                    power += 1
-                a += 32
-                if not a & 63 and not middle & 1023 and not low & 127:
-                    a &= -128
-                if uint(power - 1) > uint(252):
-                    if power < 1:
-                        continue
-                    if power + (a >> 30) > 254:
-                        return 1
-                a = a >> 6 << 5
-                if negative:
-                    a = 0 - a
-
-                # Align the smaller with the larger. The last bit remembers what falls off.
-                b = exponent
-                b -= power
-                if b >> 31:
-                    low = total
-                    total = a
-                    a = low
-                    exponent = power
-                    b = 0 - b
-                if b >> 5:
-                    continue
-                if a >> b << b ^ a:
-                    a = (a >> b | 1) + total
+                # --- factor = unpack(x[b])
+                a = x[b]
+                sign1 = a >> 31 & 1
+                b = (a >> 23 & 255) - 1
+                a = a & _HIDDEN - 1 | _HIDDEN
+                if (253 - b | b) >> 31:
+                    a = _HIDDEN
+                    b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+                factor_sign = sign1
+                factor_size = a
+                factor_power = b
+                b = j
+                j = b + j_step
+                # --- total = total + factor * unpack(y[b])
+                a = y[b]
+                sign1 = a >> 31 & 1
+                b = (a >> 23 & 255) - 1
+                a = a & _HIDDEN - 1 | _HIDDEN
+                if (253 - b | b) >> 31:
+                    a = _HIDDEN
+                    b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+                # factor * unpack(y[b])
+                power = b + factor_power
+                b = factor_size
+                inexact = -(a * b & 262143) >> 31
+                low = (a & 63) * b >> 6
+                a >>= 6
+                a = ((b & 4095) * a + low >> 12) + (b >> 12) * a
+                if a >> 29:
+                    b = power - 125
                 else:
-                    a = (a >> b) + total
-                b = (a >> 31 ^ a) >> 28
-                if b - 1:
-                    if b:
-                        a = a & 1 | a >> 1
-                        exponent += 1
-                        if not exponent - 255:
-                            return 1
-                    else:
-                        b = exponent if a else 0
-                        while b and not (a >> 31 ^ a) >> 28:
-                            a += a
+                    b = power - 126
+                    a <<= 1
+                a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
+                if a >> 24:
+                    a >>= 1
+                    b += (b >> 31) + 1
+                if (253 - b | b) >> 31:
+                    a = _HIDDEN
+                    b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+                opposed = total_sign ^ sign1 ^ factor_sign
+                sign2 = sign1 ^ factor_sign
+                # total + factor * unpack(y[b])
+                shift = b - total_power
+                if shift >> 31:
+                    shift = 0 - shift
+                    power = total_power
+                    b = a
+                    a = total_size
+                    if opposed:
+                        sign2 ^= 1
+                else:
+                    power = b
+                    b = total_size
+                if shift >> 5:
+                    b = power
+                else:
+                    b <<= 5
+                    b = (b - 1 >> shift) + 1 + (b >> shift)
+                    if opposed:
+                        a = (a << 6) - b
+                        b = power
+                        if a - 1 >> 31:
+                            if a:
+                                a = 0 - a
+                                sign2 ^= 1
+                            else:
+                                a = _HIDDEN << 6
+                                b -= 1024
+                                sign2 = 0
+                        while not a >> 29:
+                            a <<= 1
                             b -= 1
-                        exponent = b
-                        if not b:
-                            a = 0
-                total = (a >> 5 & 1) + a + 15 >> 5 << 5
-
-            a = total
-            if a:
-                b = a >> 31
-                a = (a ^ b) - b >> 5
-                if exponent + (a >> 24) > 254:
-                    return 1
-                a = (exponent - 1 << 23) + a | b << 31
-            b = row * words[at + 9] + (words[at + 4] >> 8) + col
-            out[b] = a
+                    else:
+                        a = (a << 6) + b
+                        b = power
+                        if a >> 30:
+                            a = a & 1 | a >> 1
+                            b += 1
+                    a = (a >> 6 & 1) + a + 31 >> 6
+                    if a >> 24:
+                        a >>= 1
+                        b += (b >> 31) + 1
+                    if (253 - b | b) >> 31:
+                        a = _HIDDEN
+                        b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
+                total_sign = sign2
+                total_size = a
+                total_power = b
+                left -= 1
+            # --- a = pack(total)
+            a = total_size
+            b = total_power
+            if total_sign:
+                b += 256
+            a += b << 23
+            if a >> 23 & 255 == 255:
+                return _FAULT
+            out[row * words[at + _OUT_DOWN] + (words[at + _OUT] >> 8) + col] = a
     return 0

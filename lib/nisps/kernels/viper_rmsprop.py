@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _CONSTANTS = const(2)
 _COUNT = const(0)
+_FIRST = const(14)
 _RATE = const(4)
 _SECOND = const(5)
 _HIDDEN = const(0x800000)
@@ -19,7 +20,6 @@ _LOW_30 = const(0x3FFFFFFF)
 _ZERO = const(-1024 - 1)
 _INFINITE = const(3072 + 254)
 
-_FIRST = const(14)
 _MAX_GRADIENT = const(_CONSTANTS + 1)
 _KEEP = const(_CONSTANTS + 4)
 _MIX = const(_CONSTANTS + 5)
@@ -121,7 +121,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -140,7 +140,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -167,7 +167,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -264,7 +264,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             power = _INFINITE
         b = aside1_size
         if a - b >> 31:
-            a += a
+            a <<= 1
             power -= 1
         reciprocal = 536870912 // ((b >> 9) + 1)
         high = (a >> 9) * reciprocal >> 17
@@ -295,7 +295,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -343,7 +343,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
                         b -= 1024
                         sign4 = 0
                 while not a >> 29:
-                    a += a
+                    a <<= 1
                     b -= 1
             else:
                 a = (a << 6) + b

@@ -11,12 +11,11 @@ if TYPE_CHECKING:
     from viper_types import object, ptr32
 
 _COUNT = const(0)
+_FIRST = const(14)
 _RATE = const(4)
 _HIDDEN = const(0x800000)
 _ZERO = const(-1024 - 1)
 _INFINITE = const(3072 + 254)
-
-_FIRST = const(14)
 
 
 @micropython.viper
@@ -58,7 +57,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = power - 125
         else:
             b = power - 126
-            a += a
+            a <<= 1
         a = ((a >> 6 | inexact) & 1) + a + 31 >> 6
         if a >> 24:
             a >>= 1
@@ -106,7 +105,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
                         b -= 1024
                         sign4 = 0
                 while not a >> 29:
-                    a += a
+                    a <<= 1
                     b -= 1
             else:
                 a = (a << 6) + b

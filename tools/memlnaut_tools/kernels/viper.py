@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 from .constants import SourceError, constants
 
 _OPERATIONS = Path(__file__).with_name("sources") / "float32.py"
+_CONST = "from micropython import const"
 _MINUS = frozenset("1")
 
 
@@ -58,6 +59,7 @@ def inline(source: Path) -> str:
         text = re.sub(rf"\b{name}\b", f"_{name}", text)
     needed = [f"_{name} = const({value})" for name, value in imported.items()]
     needed += [line for name, line in operations.constants.items() if name in text]
+    text = re.sub(r"(import micropython\n)(?!from micropython)", rf"\1{_CONST}\n", text)
     head, types, rest = re.split(r"(from viper_types import .*\n)", text, maxsplit=1)
     return f"#\n{head}{types}\n" + "".join(line + "\n" for line in needed) + rest
 

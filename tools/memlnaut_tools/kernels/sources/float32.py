@@ -63,7 +63,7 @@ def multiply(a: int, b: int, y_size: int, y_power: int) -> tuple[int, int]:
         b = power - 125
     else:
         b = power - 126
-        a += a
+        a <<= 1
     a, b = round_off(a, b, a >> 6 | inexact)
     return a, b
 
@@ -99,7 +99,7 @@ def add(a: int, b: int, y_size: int, y_power: int, sign: int, opposed: int) -> t
                     b -= 1024
                     sign = 0
             while not a >> 29:
-                a += a
+                a <<= 1
                 b -= 1
         else:
             a = (a << 6) + b
@@ -117,7 +117,7 @@ def divide(a: int, b: int, y_size: int, y_power: int) -> tuple[int, int]:
         power = _INFINITE
     b = y_size
     if a - b >> 31:
-        a += a
+        a <<= 1
         power -= 1
     # Long division, twelve bits at a time, by a reciprocal that errs on the low side.
     reciprocal = 0x20000000 // ((b >> 9) + 1)

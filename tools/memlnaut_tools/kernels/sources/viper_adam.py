@@ -2,7 +2,7 @@
 
 import micropython
 from micropython import const
-from nisps.kernels.update import CONSTANTS, COUNT, RATE, SECOND
+from nisps.kernels.update import CONSTANTS, COUNT, FIRST, LENGTH, RATE, SECOND
 
 from .float32 import pack, sqrt, unpack
 
@@ -10,8 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32
 
-_FIRST = const(14)
-_LENGTH = const(15)
 _KEEP_SQUARE = const(CONSTANTS)
 _MIX_SQUARE = const(CONSTANTS + 1)
 _KEEP = const(CONSTANTS + 4)
@@ -34,8 +32,8 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
     keep_square = abs(unpack(s[_KEEP_SQUARE]))  # 0.999
     mix_square = abs(unpack(s[_MIX_SQUARE]))  # 0.001
     epsilon = abs(unpack(s[_EPSILON]))  # 1e-8
-    length = s[_LENGTH] or s[COUNT]  # the moments are all of m, then all of v
-    for i in range(s[_FIRST], s[_FIRST] + s[COUNT]):
+    length = s[LENGTH]  # the moments are all of m, then all of v
+    for i in range(s[FIRST], s[FIRST] + s[COUNT]):
         g = unpack(gradients[i])
         m = keep * unpack(moments[i]) + mix * g
         moments[i] = pack(m)

@@ -3,7 +3,6 @@
 # infinity, which also stands for NaN.
 
 import micropython
-from micropython import const
 from nisps.kernels.instructions import DIV, MUL, SQRT, SUB
 
 from .float32 import pack, sqrt, unpack
@@ -11,8 +10,6 @@ from .float32 import pack, sqrt, unpack
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import ptr32
-
-_EXPONENT = const(255)
 
 
 @micropython.viper
@@ -37,7 +34,7 @@ def arithmetic(a: int, b: int, d: int, x: ptr32, y: ptr32, out: ptr32, n: int, o
                 a = pack(p / q)
             else:
                 a = pack(p + q)
-        fault |= (a >> 23 & _EXPONENT) + 1 >> 8
+        fault |= (a >> 23 & 255) + 1 >> 8
         b = d
         d = b + d_step
         out[b] = a

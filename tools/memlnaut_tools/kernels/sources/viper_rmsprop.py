@@ -2,7 +2,7 @@
 
 import micropython
 from micropython import const
-from nisps.kernels.update import CONSTANTS, COUNT, RATE, SECOND
+from nisps.kernels.update import CONSTANTS, COUNT, FIRST, RATE, SECOND
 
 from .float32 import cap, clamp, pack, sqrt, unpack
 
@@ -10,7 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32
 
-_FIRST = const(14)
 _MAX_GRADIENT = const(CONSTANTS + 1)
 _KEEP = const(CONSTANTS + 4)
 _MIX = const(CONSTANTS + 5)
@@ -31,7 +30,7 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
     keep = abs(unpack(s[_KEEP]))  # 0.9
     mix = abs(unpack(s[_MIX]))  # 0.1
     epsilon = abs(unpack(s[_EPSILON]))  # 1e-6
-    for i in range(s[_FIRST], s[_FIRST] + s[COUNT]):
+    for i in range(s[FIRST], s[FIRST] + s[COUNT]):
         g = clamp(unpack(gradients[i]), max_gradient)
         # v cannot pass its cap of 1e6: it moves towards g * g, which is at most 100.
         v = keep * abs(unpack(moments[i])) + mix * g * g

@@ -1,16 +1,13 @@
 # SGD's per-weight update. update.py lays out the settings.
 
 import micropython
-from micropython import const
-from nisps.kernels.update import COUNT, RATE
+from nisps.kernels.update import COUNT, FIRST, RATE
 
 from .float32 import pack, unpack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32
-
-_FIRST = const(14)
 
 
 @micropython.viper
@@ -22,6 +19,6 @@ def sgd(settings: object, weights: object, gradients: object, moments: object) -
 def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments: ptr32) -> int:
     # a and b are parameters only so as to get viper's two registers.
     rate = unpack(s[RATE])
-    for i in range(s[_FIRST], s[_FIRST] + s[COUNT]):
+    for i in range(s[FIRST], s[FIRST] + s[COUNT]):
         weights[i] = pack(unpack(weights[i]) - rate * unpack(gradients[i]))
     return 0
