@@ -36,7 +36,8 @@ ROUTINES = {
     "squares": (16, 4),
     "scale": (17, 4),
     "column sums": (18, 4),
-    "product": (19, 4),
+    "row product": (19, 4),
+    "product": (20, 4),
 }
 _INSTRUCTION = const(120)
 _ROW = const(25)
@@ -47,6 +48,8 @@ _ONE = const(0x3F800000)
 # How a product ends, which is its variant.
 _LEAKY = const(1)
 _SLOPE = const(2)
+_CLAMP = const(3)
+_ENDINGS = {"leaky": _LEAKY, "step slope": _SLOPE, "clamp": _CLAMP}
 # The ways through a product, by how its operands lie.
 _FORWARD = const(0)
 _BACKWARD = const(2)
@@ -54,7 +57,7 @@ _GRADIENT = const(4)
 _ALONG_BY_ONE = const(6)
 _ACROSS_BY_ONE = const(8)
 _ONE_BY_ONE = const(10)
-_QUICK = const(1)  # added if it starts from one row
+_QUICK = const(1)  # added if FORWARD starts from one row, or another from zero
 
 
 def rule(name: str) -> None:
@@ -62,21 +65,23 @@ def rule(name: str) -> None:
 
 
 def fuse(held: Instruction, following: Instruction) -> bool:
-    """Leaky ReLU, or its slope, is applied to a product's tiles before they are stored."""
-    if held.name != "product" or held.variant or following.name not in ("leaky", "step slope"):
+    """A product's tiles can take an activation, or leaky ReLU's slope, before they are stored."""
+    ending = _ENDINGS.get(following.name)
+    if held.name != "product" or held.variant or not ending:
         return False
-    out, y = following.views
-    if not same(held.views[0], out) or held.views[1].step != 1:
+    (out, y), constants = following.views, following.numbers
+    if not same(held.views[0], out) or held.views[1].step != 1 or held.rows == 1:
         return False
-    if following.name == "leaky":
-        variant = _LEAKY if same(out, y) else 0
-    else:
-        variant = _SLOPE if following.numbers[:2] == [_INFINITY, _ONE] and not same(out, y) else 0
-    if variant:
-        held.variant = variant
-        held.views.append(y)
-        held.numbers.append(following.numbers[-1])
-    return variant > 0
+    if ending == _SLOPE:
+        if constants[:2] != [_INFINITY, _ONE] or same(out, y):
+            return False
+        constants = constants[2:]
+    elif not same(out, y):
+        return False
+    held.variant = ending
+    held.views.append(y)
+    held.numbers += constants
+    return True
 
 
 def choose(instruction: Instruction, rows: int, cols: int, depth: int) -> "tuple[Any, Any, int]":
@@ -105,8 +110,10 @@ def _lay_out_product(product: Instruction) -> str:
         if a.buffer is ONE and out.rows == 1 and b.step == out.step:
             product.views, product.numbers = [out, b, start], [product.numbers[0], b.pitch]
             return "column sums"
+        if out.rows == a.step == b.pitch == 1:
+            product.numbers = [product.numbers[0], 4 * b.step, 4 * start.step]
+            return "row product"
         product.views.append(out)
-        product.numbers.append(0)
     for index in range(1, 7):
         product.numbers[index] *= 4
     if a.step == 1:
@@ -115,5 +122,6 @@ def _lay_out_product(product: Instruction) -> str:
         way = _GRADIENT if b.step == 1 else _ACROSS_BY_ONE
     else:
         way = _ONE_BY_ONE
-    product.numbers.append(way if start.pitch else way + _QUICK)
+    slow = start.pitch if way == _FORWARD else start.step
+    product.numbers.insert(7, way if slow else way + _QUICK)
     return "product"

@@ -61,10 +61,11 @@ dispatch:
     switch r0
     cases elementwise, gather, uniform, limit, increment, skip, draw, sgd, rmsprop, adam
     cases leaky, clamp, smooth, step_slope, smooth_slope, squared_error, squares, scale
-    cases column_sums, product
+    cases column_sums, row_product, product
 
 .include "fpu_elementwise.inc"
 .include "fpu_words.inc"
 .include "fpu_updates.inc"
 .include "fpu_passes.inc"
+.include "fpu_row.inc"
 .include "fpu_product.inc"

@@ -20,17 +20,17 @@ leaky:
     vldr s15, [r12]
     pass 8, leaky_block
 
-@ x = clamp((x + shift) * gain, low, high), with those four from s28.
-.macro clamp_to x
-    f vadd, \x, \x, 28
-    f vmul, \x, \x, 29
-    f vmaxnm, \x, \x, 30
-    f vminnm, \x, \x, 31
+@ x = clamp((x + shift) * gain, low, high), with those four from register `constants` on.
+.macro clamp_to x, constants
+    f vadd, \x, \x, \constants
+    f vmul, \x, \x, \constants+1
+    f vmaxnm, \x, \x, \constants+2
+    f vminnm, \x, \x, \constants+3
 .endm
 
 .macro clamp_block n
     load r3!, 0, \n
-    for i, \n, clamp_to i
+    for i, \n, clamp_to i, 28
     store r2!, 0, \n
 .endm
 
@@ -117,7 +117,8 @@ step_slope:
     load r12, 29, 3
     ldr r12, [r12]
     sub r12, #SMALLEST
-    pass 8, step_slope_block
+    in_blocks 24, r1, step_slope_block
+    pass 4, step_slope_block
 
 @ e = e * ((y + shift) * (1 - y)), with 1 and the shift from s30.
 .macro smooth_slope_of e, y
@@ -154,8 +155,8 @@ smooth_slope:
 
 .macro squared_error_block n
     load r2, 0, \n
-    load r3!, 8, \n
-    for i, \n, error_of i, 8+i
+    load r3!, 13, \n
+    for i, \n, error_of i, 13+i
     store r2!, 0, \n
 .endm
 
@@ -164,7 +165,8 @@ squared_error:                          @ r4 the scale, r5 the sum
     vldr s26, [r4]
     movs r0, #0
     vmov s27, r0
-    in_blocks 8, r1, squared_error_block
+    in_blocks 13, r1, squared_error_block
+    in_blocks 4, r1, squared_error_block
     in_blocks 1, r1, squared_error_block
     vstr s27, [r5]
     b next

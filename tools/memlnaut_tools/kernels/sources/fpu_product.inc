@@ -20,7 +20,7 @@
     .equ \name, frame
     .set frame, frame + 4
 .endr
-.irp name, ROWS_LEFT, ENDING, LEAK, WAY
+.irp name, ROWS_LEFT, ENDING, CONSTANTS, WAY
     .equ \name, frame
     .set frame, frame + 4
 .endr
@@ -28,10 +28,18 @@
 @ The sum of row i and column j is in register SUMS + 4 * i + j.
 .equ SUMS, 16
 
-@ One term of a tile's sum. The first starts from row 0, which must therefore come last.
+.equ ZERO, 13                           @ a register that holds it
+
+@ One term of a tile's sum. The first is added to `origin`, which may be the sum of row 0.
 .macro term i, j, a, b, first
     f vmul, 12, \a, \b
-    f vadd, SUMS+4*(\i)+\j, SUMS+4*(\i)*(1-\first)+\j, 12
+    .if !(\first)
+        f vadd, SUMS+4*(\i)+\j, SUMS+4*(\i)+\j, 12
+    .elseif origin == ZERO
+        f vadd, SUMS+4*(\i)+\j, ZERO, 12
+    .else
+        f vadd, SUMS+4*(\i)+\j, SUMS+\j, 12
+    .endif
 .endm
 
 @ `n` values of k: 1 or 2. s0-s7 hold a, and s8-s11 b.
@@ -68,23 +76,26 @@
     .endif
 .endm
 
-.macro column_terms height, j, a, b, first
+.macro column_terms height, j, a, b, first  @ upwards, so that row 0 is the last to change
     for i, \height, term \height-1-i, \j, \a+down*(\height-1-i), \b, \first
 .endm
 
-@ Leaky ReLU, or its slope at the values that are TO_Y further on than out.
+@ What fpu.py fused in: leaky ReLU, its slope at the values TO_Y further on than out, or a clamp.
 .macro ending height, width
-    ldr r0, [sp, #ENDING]
-    cmp r0, #fpu.LEAKY
-    blo 12f
-    vldr s15, [sp, #LEAK]
-    bhi 11f
-    for i, \height, for j, \width, leak_from SUMS+4*i+j
-    b 12f
-11: ldr r4, [sp, #TO_Y]
+    ldrd r0, r1, [sp, #ENDING]          @ and CONSTANTS
+    switch r0
+    cases 14f, 11f, 13f, 12f
+12: load r1, 0, 4
+    for i, \height, for j, \width, clamp_to SUMS+4*i+j, 0
+    b 14f
+13: vldr s15, [r1]
+    ldr r4, [sp, #TO_Y]
     add r4, r10
     for i, \height, slope_row SUMS+4*i, \width
-12:
+    b 14f
+11: vldr s15, [r1]
+    for i, \height, for j, \width, leak_from SUMS+4*i+j
+14:
 .endm
 
 .macro slope_row sums, width
@@ -118,18 +129,23 @@
     .endr
 .endm
 
-@ A `quick` tile has one row to start from and a depth of four or more, so its first terms can be
-@ added straight to that row, and its loop can take four values of k at a time.
+@ A `quick` tile has a depth of four or more, and takes four values of k at a time. It starts from
+@ one row if b lies ALONG, and otherwise from zero, so its first terms need no sums to be set up.
 .macro tile a_lies, b_lies, height, quick, width
-    .if \quick || \height == 1
-        load r11, SUMS, \width
+    .if \quick && \b_lies == ACROSS
+        .set origin, ZERO
     .else
-        mov r0, r11
-        ldr r1, [sp, #START_I]
-        each_row_of_sums load, \height, \width, r1
+        .set origin, SUMS
+        .if \quick || \height == 1
+            load r11, SUMS, \width
+        .else
+            mov r0, r11
+            ldr r1, [sp, #START_I]
+            each_row_of_sums load, \height, \width, r1
+        .endif
+        ldr r0, [sp, #START_J]
+        add r11, r11, r0, lsl #\width / 2
     .endif
-    ldr r0, [sp, #START_J]
-    add r11, r11, r0, lsl #\width / 2
 
     mov r4, r9
     .if \b_lies == ALONG
@@ -161,17 +177,18 @@
 
     .if \quick
         terms \a_lies, \b_lies, \height, \width, 2, 1
+        terms \a_lies, \b_lies, \height, \width, 2
         .if \b_lies == ALONG
-            sub r8, #4
+            subs r8, #8
         .else
-            sub r8, r6, #4
+            subs r8, r6, #8
         .endif
-        b 2f
+        blo 2f
 1:      terms \a_lies, \b_lies, \height, \width, 2
-2:      terms \a_lies, \b_lies, \height, \width, 2
+        terms \a_lies, \b_lies, \height, \width, 2
         subs r8, #4
         bhs 1b
-        ands r8, #3
+2:      ands r8, #3
         bne .Lodd_terms\@
     .else
         in_blocks 2, r8, terms \a_lies, \b_lies, \height, \width,
@@ -189,9 +206,12 @@
     .if \quick
         .subsection 1                   @ out of the way, at the routine's end
 .Lodd_terms\@:
+        lsrs r8, #1                     @ one, two or three are left
+        bcc 3f
         terms \a_lies, \b_lies, \height, \width, 1
-        subs r8, #1
-        bne .Lodd_terms\@
+        cmp r8, #0
+        beq .Lsummed\@
+3:      terms \a_lies, \b_lies, \height, \width, 2
         b .Lsummed\@
         .previous
     .endif
@@ -231,7 +251,7 @@ product:
     str r1, [sp, #COLUMNS]
     ldrb r0, [r10, #3]
     str r0, [sp, #ENDING]
-    ldm r12, {r0-r7, r9}                @ the numbers, as fpu.py leaves them
+    ldm r12!, {r0-r7}                   @ the numbers, as fpu.py leaves them
     count r0
     str r0, [sp, #DEPTH]
     str r1, [sp, #PITCH]
@@ -240,11 +260,12 @@ product:
     str r4, [sp, #B_J]
     str r5, [sp, #B_K]
     str r6, [sp, #START_I]
-    str r7, [sp, #LEAK]
     cmp r0, #4
     it lo
-    biclo r9, #fpu.QUICK
-    str r9, [sp, #WAY]
+    biclo r7, #fpu.QUICK
+    strd r12, r7, [sp, #CONSTANTS]      @ and WAY
+    movs r0, #0
+    vmov s13, r0                        @ ZERO
     ldr r0, [sp, #ROWS_LEFT]
 
 strip:                                  @ r0 the rows left
@@ -313,51 +334,6 @@ short_strip:
 row_by_one:
     tiles ACROSS, ACROSS, 1, 1
 
-@ One row with both operands ALONG, which is all of a prediction. Up to sixteen values of a stay
-@ in s0-s15 while every column takes its terms from them, and the sums wait in `out` in between.
-@ r0 a, r1 the depth left, r2 the sums so far, r3 their step, r4 b, r5 its gap, r6 out, r7 the
-@ columns left.
-.macro dot_terms j, k, n
-    load r4!, 20, \n
-    for i, \n, dot_term SUMS+\j, \k+i, 20+i
-.endm
-
-.macro dot_term sum, a, b
-    f vmul, \b, \a, \b
-    f vadd, \sum, \sum, \b
-.endm
-
-.macro dot j, depth
-    .if \depth > 12
-        dot_terms \j, 0, \depth-12
-        dot_terms \j, \depth-12, 12
-    .else
-        dot_terms \j, 0, \depth
-    .endif
-    add r4, r5
-.endm
-
-.macro dots depth, width
-    load r2, SUMS, \width
-    add r2, r2, r3, lsl #\width / 2
-    for j, \width, dot j, \depth
-    store r6!, SUMS, \width
-.endm
-
-.macro stretch depth
-    load r0!, 0, \depth
-    mov r4, r9
-    sub r5, r8, #4 * \depth
-    mov r6, r10
-    mov r7, r12
-    in_blocks 4, r7, dots \depth,
-    beq 1f
-    in_blocks 1, r7, dots \depth,
-1:  add r9, #4 * \depth
-    mov r2, r10
-    movs r3, #4
-.endm
-
 .macro end_row width
     load r10, SUMS, \width
     ending 1, \width
@@ -369,23 +345,11 @@ forward_row:
     ldrd r8, r1, [sp, #B_J]             @ and DEPTH
     mov r2, r11
     ldr r3, [sp, #START_J]
-    in_blocks 16, r1, stretch
-    beq 3f
-    .irp depth, 8, 4, 2, 1
-        tst r1, #\depth
-        beq 2f
-        stretch \depth
-2:
-    .endr
-3:  ldr r0, [sp, #ENDING]
-    cmp r0, #fpu.LEAKY
-    blo strip_of_1_done
-    bhi 4f
-    vldr s15, [sp, #LEAK]
-    mov r2, r10
-    mov r3, r10
-    in_blocks 8, r12, leaky_block
+    bl dot_products
+    ldr lr, [sp, #PITCH]
+    ldr r0, [sp, #ENDING]
+    cmp r0, #0
     beq strip_of_1_done
-    mov r10, r2
-4:  in_blocks 1, r12, end_row
+    in_blocks 4, r12, end_row
+    in_blocks 1, r12, end_row
     b strip_of_1_done
