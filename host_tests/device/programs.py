@@ -1,8 +1,10 @@
 # Builds and runs programs that are described as data. A view is a list: its buffer's number, and
 # then View's own arguments.
 
+from array import array
+
 from helpers import bits, floats
-from nisps.kernels import activations, losses
+from nisps.kernels import activations, batches, losses
 from nisps.kernels.code import PAUSED
 from nisps.kernels.program import Program
 from nisps.kernels.views import Buffer, View
@@ -47,3 +49,21 @@ def outcomes(cases):
         arrays = [floats(patterns) for patterns in case[0]]
         found.append((outcome(arrays, *case[1:]), [bits(made) for made in arrays]))
     return found
+
+
+def two_epochs(sizes, batch=4):
+    """The order in which a dataset of each size is drawn."""
+    orders = []
+    for size in sizes:
+        work, ledger = array("i", [0] * (batches.PICKS + batch)), array("i", [0] * batches.LEDGER)
+        ledger[batches.SEED] = 12345 * size
+        p, tally = Program(most=batch), Buffer("tally", array("i", (size, 0, 0)))
+        batches.add_draw(p, Buffer("work", work), Buffer("ledger", ledger), tally, batch)
+        code, order = p.compile(), []
+        while ledger[batches.EPOCH] < 2:
+            code.run()
+            rows = min(batch, size - ledger[batches.POSITION])
+            order += work[batches.PICKS : batches.PICKS + rows]
+            ledger[:] = work[: batches.LEDGER]
+        orders.append(order)
+    return orders

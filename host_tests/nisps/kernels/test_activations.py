@@ -36,16 +36,8 @@ def test_activation_and_slope(bed, name):
 
 
 def test_cross_entropy_takes_extreme_logits_and_soft_targets(bed):
-    source = """
-result = []
-for logits, target in cases:
-    net = nisps.MLP((1, len(logits)), ["linear"])
-    net.set_weights([0] * len(logits) + logits)
-    trainer = nisps.Trainer(net, nisps.SGD(1), loss="cross_entropy", clip_norm=0)
-    trainer.train_targets([0], target)
-    result.append([trainer.loss] + list(trainer.gradients[len(logits):]))
-"""
     cases = [([900, -900, 0], [0, 1, 0]), ([0.5] * 40, [0.025] * 40), ([1, 2], [0.25, 0.75])]
-    for (logits, target), found in zip(cases, bed.run(source, cases=cases), strict=True):
+    for logits, target in cases:
+        found = bed.call("back_ends.cross_entropy", logits, target)
         logs = logits - np.logaddexp.reduce(np.array(logits, float))
         assert found == pytest.approx([-logs @ target, *(np.exp(logs) - target)], 1e-6, 2e-7)

@@ -10,13 +10,7 @@ from memlnaut_tools.compiler import compile_source
 from memlnaut_tools.shim import Runtime
 
 KERNELS = paths.LIB / "nisps" / "kernels"
-STEP = """
-data = nisps.Dataset(5, 6)
-for i in range(5):
-    data.add([i] * 5, [0.5] * 6)
-for name in ("sgd", "rmsprop", "adam"):
-    result = nisps.Trainer(nisps.MLP((5, 7, 6)), nisps.optimizer(name, 0.1)).step(data)
-"""
+STEP = "back_ends.step_by_each_rule"
 
 
 @pytest.mark.parametrize(
@@ -25,12 +19,12 @@ for name in ("sgd", "rmsprop", "adam"):
 )
 def test_a_chip_loads_only_its_own_back_end(chip, default, absent):
     interpreter = Runtime(chip)
-    assert Bed(default, interpreter).run(STEP + "result = nisps.kernels.active()") == default
+    assert Bed(default, interpreter).call(STEP) == [True, default]
     assert not [name for name in interpreter.modules if re.search(absent, name)]
 
 
 def test_a_back_end_that_the_chip_lacks_is_refused():
-    found = Bed("micropython").run("result = refusal(nisps.kernels.use, 'fpu')")
+    found = Bed("micropython").call("back_ends.ask_for", "fpu")
     assert found == "back end 'fpu' is not one of this chip's: viper"
 
 
@@ -45,13 +39,13 @@ def test_an_old_micropython_is_refused_at_import():
 def test_assembly_preserves_the_callers_registers(name):
     interpreter = runtime(name)
     bed, cpu = Bed(name, interpreter), interpreter.machine.cpu
-    bed.run(STEP)
+    bed.call(STEP)
     kept = {f"r{n}": 0x1000 + n for n in range(8, 12)}
     if name == "fpu":
         kept |= {f"s{n}": 0x2000 + n for n in range(16, 32)} | {"fpscr": 0x14}
     for register, value in kept.items():
         cpu.set_register(register, value)
-    assert bed.run(STEP) is True
+    assert bed.call(STEP) == [True, name]
     assert {register: cpu.register(register) for register in kept} == kept
 
 

@@ -2,18 +2,20 @@
 
 import random
 from collections import Counter
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
 import pytest
-from beds import Bed
-from programs import run, run_all, strict, view
+from beds import Bed, runtime
+from programs import run, run_all, strict, view, words
 
 BATCH = -1
 MOST = 6
 SIZE = 160
 PICKS = 4  # the buffer of ints
 NAMES = "linear relu leaky_relu sigmoid tanh hard_sigmoid hard_swish hard_tanh".split()
+EDGES = 0.0, -0.0, 1, -3, 3, 1e-40, -2e-38, 1e-19
 ROW, TABLE = view(0, 0, 4), view(1, 0, 4, 3)
 REFUSED = {
     "overlaps buffer 0[0:] (1 by 8) without": ["mul", view(0, 1, 8), view(0, 0, 8), 0.5],
@@ -100,7 +102,7 @@ class Dice(random.Random):
 
     def values(self):
         plain = [self.gauss(0, 2) for _ in range(SIZE)]
-        return [self.choice([0, 1, -3, 3]) if self.random() < 0.1 else x for x in plain]
+        return [self.choice(EDGES) if self.random() < 0.15 else x for x in plain]
 
     def case(self):
         contents = [self.values() for _ in range(PICKS)]
@@ -129,6 +131,33 @@ def test_random_programs_are_both_run_and_refused():
 def test_random_programs_give_the_same_bits_or_the_same_refusal(name):
     found = outcomes(Bed(name))
     assert [seed for seed, outcome in enumerate(found) if outcome != expected()[seed]] == []
+
+
+def test_the_rp2350s_prices_cover_what_random_programs_take():
+    chip, ratios = runtime("fpu"), []
+    programs, floats = chip.import_module("programs"), chip.import_module("helpers").floats
+    call = chip.import_module("nisps.kernels.fpu").CALL_PRICE
+    for seed in range(300):
+        contents, records, *_ = Dice(seed).case()
+        buffers = [programs.Buffer("given", floats(words(part))) for part in contents]
+        p = programs.Program(most=MOST)
+        with suppress(ValueError):
+            for name, *operands in records:
+                programs.add_record(p, buffers, name, operands)
+            code = p.compile()
+            chip.machine.meter, before = "exact", chip.cycles
+            if not code.run() and code.price() > 1000:
+                ratios.append((chip.cycles - before) / (code.price() + call))
+    assert len(ratios) > 50 and 0.7 < np.median(ratios) < max(ratios) < 1.1
+
+
+def test_every_back_end_draws_each_example_once_and_in_the_same_order(bed):
+    sizes = [1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 33, 100]
+    orders = bed.call("programs.two_epochs", sizes)
+    assert orders == Bed("m33").call("programs.two_epochs", sizes)
+    for size, order in zip(sizes, orders, strict=True):
+        assert sorted(order[:size]) == sorted(order[size:]) == list(range(size))
+    assert orders[-1][:100] != orders[-1][100:]
 
 
 def test_a_sum_starts_at_its_first_term_and_windows_may_overlap(bed):

@@ -9,19 +9,6 @@ from programs import run, run_all, strict, view, words
 
 SIZES = (1, 3, 17, 33)
 GUARD = 0x7FC5A5A5
-TRAIN = """
-result = []
-for shape, activations, loss, rule, batch in cases:
-    net = nisps.MLP(shape, activations)
-    data = nisps.Dataset(shape[0], shape[-1], batch + 1)
-    for i in range(batch + 1):
-        x = [(i * 7 + j * 3) % 16 / 4 - 2 for j in range(shape[0])]
-        data.add(x, [i % shape[-1] == j for j in range(shape[-1])])
-    rule = nisps.optimizer(rule, 0.03125, weight_decay=0.125, warmup_steps=2)
-    trainer = nisps.Trainer(net, rule, batch, loss, 0.0625, dropout=0.25)
-    assert trainer.step(data) and trainer.step(data) and trainer.train_targets(*data[0])
-    result.append(bits(net.parameters) + bits(net.predict(x)) + [trainer.loss])
-"""
 
 
 def product_case(op, a, b, start):
@@ -50,6 +37,7 @@ def products(bed, cases):
 def test_products_of_odd_sizes(bed, op):
     rng = np.random.default_rng(5)
     shapes = [s for s in itertools.product(SIZES, repeat=3) if np.prod(s) < 600]
+    shapes += [(1, 5, depth) for depth in range(2, 17)] + [(4, 8, depth) for depth in range(5, 13)]
     made = [
         product_case(op, *(rng.normal(size=s).astype("f4") for s in ((m, k), (k, n), n)))
         for m, n, k in shapes + [(4, 4, 4), (5, 6, 7), (9, 17, 17)]
@@ -92,7 +80,9 @@ def test_training_odd_networks_gives_the_same_bits_everywhere(bed):
         ((1, 3, 1), ["sigmoid", "hard_swish"], "mse", "sgd", 17),
         ((3, 1), ["tanh"], "mse", "adam", 33),
     ]
-    assert strict(bed).run(TRAIN, cases=cases) == Bed("m33").run(TRAIN, cases=cases)
+    checked = strict(bed)
+    for case in cases:
+        assert checked.call("back_ends.train", *case) == Bed("m33").call("back_ends.train", *case)
 
 
 def test_broadcasting_gathering_and_accumulating(bed):

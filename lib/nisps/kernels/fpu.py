@@ -17,7 +17,7 @@ __all__ = ("CALL_PRICE", "ROUTINES", "choose", "fuse", "machine", "rule")
 CALL_PRICE = 2000
 # Each routine's place in the assembly's table, and its modelled cycles for an element.
 ROUTINES = {
-    "elementwise": (0, 15),
+    "elementwise": (0, 13),
     "gather": (1, 4),
     "uniform": (2, 22),
     "limit": (3, 3),
@@ -29,18 +29,20 @@ ROUTINES = {
     "adam": (9, 49),
     "leaky": (10, 5),
     "clamp": (11, 7),
-    "smooth": (12, 43),
+    "smooth": (12, 42),
     "step slope": (13, 10),
     "smooth slope": (14, 8),
     "squared error": (15, 8),
-    "squares": (16, 4),
+    "squares": (16, 0),
     "scale": (17, 4),
-    "column sums": (18, 4),
-    "row product": (19, 4),
-    "product": (20, 4),
+    "column sums": (18, 0),
+    "row product": (19, 0),
+    "product": (20, 1),
 }
-_INSTRUCTION = const(120)
-_ROW = const(25)
+_INSTRUCTION = const(90)
+_ROW = const(35)
+_DIVISION = const(13)
+_TILE_TERMS = const(2)  # starting and storing a sum costs about as much as two terms
 _KERNEL = const(3000)
 _INFINITY = 0x7F800000
 _ONE = const(0x3F800000)
@@ -90,13 +92,25 @@ def choose(instruction: Instruction, rows: int, cols: int, depth: int) -> "tuple
         return instruction.kernel, None, _KERNEL + rows * cols * instruction.cycles
     if name == "product":
         name = _lay_out_product(instruction)
-        whole = (rows & -4) * (cols & -4)
-        terms = depth * (3 * whole + 4 * (rows * cols - whole) + 3 * rows * (cols & 3))
+        way = instruction.numbers[7] if name == "product" else None
+        terms = (depth + _TILE_TERMS) * _term_cycles(way, rows, cols)
+    elif instruction.variant in (kinds.DIV, kinds.SQRT):
+        terms = rows * cols * _DIVISION
     elif name == "elementwise" and instruction.variant == kinds.MUL and not instruction.numbers:
         if views[0].step and views[1].step and not views[2].step:
             name = "scale"
     number, cycles = ROUTINES[name]
     return number, None, _INSTRUCTION + rows * (_ROW + cols * cycles) + terms
+
+
+def _term_cycles(way: int | None, rows: int, cols: int) -> int:
+    """What each value of k costs a product: the smaller the tile, the more for each sum."""
+    if way is None:
+        return (7 * rows * cols + 1) // 2
+    wide = cols & -4 if way < _ALONG_BY_ONE else 0
+    tall = rows & -4 if way < _ONE_BY_ONE else 0
+    narrow, short = cols - wide, rows - tall
+    return tall * (3 * wide + 6 * narrow) + short * (5 * wide + 11 * narrow)
 
 
 def _lay_out_product(product: Instruction) -> str:

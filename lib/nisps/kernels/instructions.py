@@ -160,6 +160,8 @@ def compound(
     for index, view in enumerate(views):
         if not (view.fills(out.rows, out.cols) if index < 2 else view.fills(1, 1)):
             return None
+        if view.end(most) > view.buffer.size:  # refused as it is spelt out, in the same words
+            return None
         for other in views[:index]:
             if overlap(view, other, most) and not (index == 1 and same(out, x)):
                 return None

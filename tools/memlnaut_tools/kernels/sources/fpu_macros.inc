@@ -102,7 +102,7 @@
 .endm
 
 @ Runs `body` over all of r1 elements, in blocks of `size` and then singly, and ends the routine.
-.macro pass size, body
+.macro pass size, body:vararg
     in_blocks \size, r1, \body
     beq next
     in_blocks 1, r1, \body

@@ -43,9 +43,9 @@ clamp:
     in_blocks 1, r1, clamp_block
     b next
 
-@ s16 the limit, s17 the gain, s18 and s19 the numerator's two, s20-s24 the coefficients,
+@ s16 the limit, s17 the gain, s18 whether it is tanh, s20-s24 the coefficients,
 @ s25 minus the limit, s26 one, s27 two.
-.macro smooth_one x
+.macro smooth_one x, numerator
     f vmaxnm, 8, \x, 25
     vminnm.f32 s8, s8, s16
     vmul.f32 s8, s8, s17
@@ -64,14 +64,12 @@ clamp:
     vsub.f32 s10, s10, s26
     vadd.f32 s9, s9, s10                @ exp - 1
     vadd.f32 s10, s9, s27
-    vmul.f32 s9, s9, s18
-    vadd.f32 s9, s9, s19
-    f vdiv, \x, 9, 10
+    f vdiv, \x, \numerator, 10
 .endm
 
-.macro smooth_block n
+.macro smooth_block numerator, n
     load r3!, 0, \n
-    for i, \n, smooth_one i
+    for i, \n, smooth_one i, \numerator
     store r2!, 0, \n
 .endm
 
@@ -82,7 +80,11 @@ smooth:
     vmov.f32 s26, #1.0
     vmov.f32 s27, #2.0
     vmov r4, s26
-    pass 4, smooth_block
+    vmov r0, s18
+    cmp r0, #0
+    beq 1f
+    pass 4, smooth_block 9,
+1:  pass 4, smooth_block 26,
 
 @ e = e * (s30 if 0 < y < high, else s31), for y's bits in a core register. r12 is high's bits,
 @ less SMALLEST: as unsigned ints, zero and the negatives then come out above it.
