@@ -35,13 +35,14 @@ ROUTINES = {
     "squared error": (15, 8),
     "squares": (16, 0),
     "scale": (17, 4),
-    "column sums": (18, 0),
-    "row product": (19, 0),
-    "product": (20, 1),
+    "scalar": (18, 0),
+    "column sums": (19, 0),
+    "row product": (20, 0),
+    "product": (21, 1),
 }
 _INSTRUCTION = const(90)
 _ROW = const(35)
-_DIVISION = const(13)
+_DEARER = const(13)  # at most, for an element of the slower operations
 _TILE_TERMS = const(2)  # starting and storing a sum costs about as much as two terms
 _KERNEL = const(3000)
 _INFINITY = 0x7F800000
@@ -94,8 +95,10 @@ def choose(instruction: Instruction, rows: int, cols: int, depth: int) -> "tuple
         name = _lay_out_product(instruction)
         way = instruction.numbers[7] if name == "product" else None
         terms = (depth + _TILE_TERMS) * _term_cycles(way, rows, cols)
-    elif instruction.variant in (kinds.DIV, kinds.SQRT):
-        terms = rows * cols * _DIVISION
+    elif name == "elementwise" and instruction.rows == instruction.cols == 1:
+        name = "scalar"
+    elif instruction.variant in (kinds.DIV, kinds.SQRT, kinds.ABOVE, kinds.POWER_OF_TWO):
+        terms = rows * cols * _DEARER
     elif name == "elementwise" and instruction.variant == kinds.MUL and not instruction.numbers:
         if views[0].step and views[1].step and not views[2].step:
             name = "scale"

@@ -1,6 +1,14 @@
 @ out = x (op) y, a row at a time. r0 the rows left, r1 the columns, r2 out, r3 x, r4 y,
 @ r5-r7 their steps in words, r12 the pitches, lr the elements left in the row.
 
+@ In the order of instructions.py.
+.macro by_variant index, suffix
+    switch \index
+    cases fault, add\suffix, sub\suffix, mul\suffix, div\suffix, sqrt\suffix, minimum\suffix
+    cases maximum\suffix, above\suffix, to_int\suffix, from_int\suffix, power_of_two\suffix
+    cases copy\suffix
+.endm
+
 elementwise:
     add r12, r10, #4 * code.HEIGHT
     ldm r12!, {r0-r4}
@@ -15,10 +23,19 @@ elementwise:
     mov r7, lr
 row:
     push {r2-r4}
-    ldrb lr, [r10, #3]                  @ the variant, as in instructions.py
-    switch lr
-    cases fault, add, sub, mul, div, sqrt, minimum, maximum, above, to_int, from_int
-    cases power_of_two, copy
+    ldrb lr, [r10, #3]
+    by_variant lr
+
+scalar:                                 @ one element, without the loops
+    add r12, r10, #4 * code.OPERANDS
+    ldm r12, {r2-r4}
+    address r2
+    address r3
+    address r4
+    vldr s0, [r3]
+    vldr s1, [r4]
+    ldrb r0, [r10, #3]
+    by_variant r0, _once
 
 next_row:
     pop {r2-r4}
@@ -32,8 +49,8 @@ next_row:
     add r4, r4, lr, lsl #2
     b row
 
-@ What is left of a row, with any steps. `body` turns s0 and s1 into s0.
-.macro singly body:vararg
+@ What is left of a row, with any steps; and a scalar. `body` turns s0 and s1 into s0.
+.macro singly name, body:vararg
 1:  vldr s0, [r3]
     vldr s1, [r4]
     \body
@@ -44,12 +61,16 @@ next_row:
     subs lr, #1
     bne 1b
     b next_row
+\name\()_once:
+    \body
+    vstr s0, [r2]
+    b next
 .endm
 
 .macro unary name, body:vararg
 \name:
     mov lr, r1
-    singly \body
+    singly \name, \body
 .endm
 
 .macro two_runs op, n
@@ -92,7 +113,7 @@ next_row:
     in_blocks 8, lr, number_and_run \op,
     vstr s8, [r2]
 4:  beq next_row
-5:  singly \op\().f32 s0, s0, s1
+5:  singly \name, \op\().f32 s0, s0, s1
 .endm
 
 .macro is_above
@@ -136,4 +157,4 @@ copy:
     beq 2f
     in_blocks 8, lr, copy_run
     beq next_row
-2:  singly
+2:  singly copy

@@ -50,9 +50,9 @@ gather:
         load r7!, 0, \n
         store r2!, 0, \n
     .endm
-    in_blocks 16, r1, copy_picked
+    in_blocks 32, r1, copy_picked
     beq 2f
-    .irp n, 8, 4, 2, 1
+    .irp n, 16, 8, 4, 2, 1
         tst r1, #\n
         beq 4f
         copy_picked \n
@@ -67,47 +67,52 @@ gather:
 3:  pop {r8-r11}
     b fault
 
-@ Without its sign, a float's bits order as its size does. The flags say "higher or same" for as
-@ long as r8, the limit, has been so.
-.macro still_within registers:vararg
-    .irp register, \registers
-        cmphs r8, \register, lsl #1
-    .endr
+@ Converting to a fixed point with 8 bits of fraction is invalid for a NaN and from 2^23 on, so one
+@ instruction a value clears nearly every run. Any other has its exponents read one by one.
+.equ CONVERTIBLE, 150                   @ the largest exponent field that can be
+
+.macro convert x
+    .altmacro
+    to_fixed_point %(\x)
+    .noaltmacro
 .endm
 
-.macro test_words n
-    .if \n == 1
-        ldr r0, [r2], #4
-        cmp r8, r0, lsl #1
-    .else
-        .rept \n / 8                    @ in_blocks leaves the carry set
-            ldm r2!, {r0, r3-r7, r12, lr}
-            itttt hs
-            still_within r0, r3, r4, r5
-            itttt hs
-            still_within r6, r7, r12, lr
-        .endr
-    .endif
-    blo exceeded
+.macro to_fixed_point f_x
+    vcvt.s32.f32 s\f_x, s\f_x, #8
+.endm
+
+.macro convert_block n
+    load r3!, 0, \n
+    for i, \n, convert i
 .endm
 
 limit:
-    vmrs r0, fpscr
-    tst r0, #FAULTS
+    vmrs r6, fpscr
+    tst r6, #FAULTS
     bne fault
     decode r2
-    push {r8, r12}
-    ldr r8, [r12]
-    mvn r8, r8
-    mvn r8, r8, lsl #24
-    in_blocks 32, r1, test_words
-    in_blocks 8, r1, test_words
-    in_blocks 1, r1, test_words
-    pop {r8, r12}
+    ldm r12, {r4, r5}                   @ the exponent, and the status
+    cmp r4, #CONVERTIBLE
+    blt 2f
+    mov r3, r2
+    mov r7, r1
+    cmp r7, #32
+    blo 1f
+    in_blocks 32, r7, convert_block
+1:  in_blocks 4, r7, convert_block
+    in_blocks 1, r7, convert_block
+    vmrs r0, fpscr
+    tst r0, #FAULTS
+    beq next
+    vmsr fpscr, r6
+2:  ldr r0, [r2], #4
+    ubfx r0, r0, #23, #8
+    cmp r0, r4
+    bgt 3f
+    subs r1, #1
+    bne 2b
     b next
-exceeded:
-    pop {r8, r12}
-    ldr r0, [r12, #4]
+3:  mov r0, r5
     b leave
 
 @ words.mix: r0 the value in, and the hash out; r1 the key, which it changes.
