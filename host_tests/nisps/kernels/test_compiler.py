@@ -98,6 +98,9 @@ class Dice(random.Random):
             ["sum_rows", self.view(1, cols), out, self.choice([None, self.view(1, cols)])],
             ["limit", out, 127, 7],
         ]
+        loss = ["squared_error", other, out, self.view(1, 1), 3]
+        if kind == 5:
+            return [loss, ["apply_slope", name, out, other, other]]
         return [after if kind < 7 else self.choice(rare)]
 
     def values(self):
@@ -183,6 +186,20 @@ def test_a_skip_goes_on_at_its_mark_even_across_parts(bed, cycles):
     records = [["skip_unless", view(1), "end"], count, count, ["mark", "end"], count]
     cases = [([[0], [flag]], records, 1, 1, cycles) for flag in (0, 1)]
     assert [run(bed, *case)[1][0][0] for case in cases] == [1, 3]
+
+
+@pytest.mark.parametrize("flag", [0, 1])
+def test_an_update_in_parts_is_made_once_or_skipped_whole(bed, flag):
+    settings = np.zeros(16)
+    settings[4] = 0.5  # the rate
+    weights, gradients = view(0, 0, 200), view(1, 0, 200)
+    update = ["update", "sgd", weights, gradients, view(3), view(2, 0, 16)]
+    records = [["skip_unless", view(3), "end"], update, ["mark", "end"], ["copy", view(3), 7]]
+    contents = np.ones(200), range(200), settings, [flag]
+    for cycles in (1, 900, 30_000):
+        status, after = run(bed, contents, records, 1, 1, cycles)
+        assert not status and after[3][0] == 7
+        assert after[0].tolist() == [1 - flag * gradient / 2 for gradient in range(200)]
 
 
 def test_no_fault_gets_past_a_limit(bed):

@@ -152,25 +152,21 @@ def _advance(table: object, cycles: int, a: object, b: object, c: object) -> int
     end = words[END]
     first = words[_CURSOR] if words[_CURSOR] else start
     done = words[_UPDATED]
+    share = 0  # of an update that follows the whole instructions
     at = end if cycles == WHOLE else first
-    cut = 0
-    while at < end and not cut:
+    while at < end:
         cost = words[at + _COST]
         if words[at] & CUTTABLE:
             left = (words[at + WIDTH] >> 1) - done
             share = cycles // cost - 1  # the one stands for getting started
-            if share < _SMALLEST_SHARE and share < left:
-                if at != first:
-                    break
-                share = _SMALLEST_SHARE
+            if share < _SMALLEST_SHARE:
+                share = _SMALLEST_SHARE if at == first else 0
             if share < left:
-                cut = at
-                words[at + LAST_WEIGHT] = done + share
-                left = share
+                break
             cost *= left
         elif cost > cycles and at != first:
             break
-        done = 0
+        share = done = 0
         cycles -= cost
         at += words[at] >> 8 & 255
 
@@ -179,18 +175,21 @@ def _advance(table: object, cycles: int, a: object, b: object, c: object) -> int
     words[START] = first
     words[END] = at
     status = int(_drive(table, a, b, c))
-    words[START] = start
-    words[END] = end
+    cursor = words[NEXT]
+    updated = 0
+    if share and cursor == at and not status:  # and so no skip has passed over it
+        updated = words[at + LAST_WEIGHT] = done + share
+        words[START] = at
+        words[END] = at + 1
+        status = int(_drive(table, a, b, c))
+        words[at + LAST_WEIGHT] = WHOLE
     if words[_UPDATED]:
         words[first + FIRST_WEIGHT] = 0
+    words[START] = start
+    words[END] = end
     words[_CURSOR] = words[_UPDATED] = 0
-    if cut:
-        done = words[cut + LAST_WEIGHT]
-        words[cut + LAST_WEIGHT] = WHOLE
-        if not status and words[NEXT] == at:
-            words[_UPDATED] = done
-            words[NEXT] = cut
-    if status or words[NEXT] >= end:
+    if status or cursor >= end:
         return status
-    words[_CURSOR] = words[NEXT]
+    words[_CURSOR] = cursor
+    words[_UPDATED] = updated
     return PAUSED

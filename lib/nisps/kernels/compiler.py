@@ -5,9 +5,21 @@ from array import array
 from micropython import const
 
 from . import instructions as kinds
-from .code import ADDRESSES, CUTTABLE, END, MACHINE, NATIVE, PRICE, ROWS, START, WHOLE, Code
+from .code import (
+    ADDRESSES,
+    CUTTABLE,
+    END,
+    MACHINE,
+    NATIVE,
+    OPERANDS,
+    PRICE,
+    ROWS,
+    START,
+    WHOLE,
+    Code,
+)
 from .instructions import Instruction, count
-from .views import ONE, Buffer, View, largest
+from .views import ONE, Buffer, View, largest, overlap
 from .words import copy, zeros
 
 TYPE_CHECKING = False
@@ -31,7 +43,7 @@ class Compiler:
         self._slots: list[Any] = [self.rows.buffer] + list(arguments)
         self._slots += [None] * (MACHINE - len(self._slots)) + [backend.machine]
         self._words = array("i")
-        self._held: Instruction | None = None
+        self._held: list[Instruction] = []
         self._marks: dict[str, int] = {}
         self._skips: list[tuple[str, int]] = []
         self._price = 0
@@ -106,36 +118,44 @@ class Compiler:
                 self._skips.remove((wanted, after))
 
     def _encode(self, following: Instruction | None) -> None:
-        """Each instruction is held back for one turn, in case the next can be fused into it."""
-        most, held = self._most, self._held
+        """An instruction is held back, in case a later one can be fused into it. Arithmetic on
+        single words waits behind it, and so does not come between the two."""
+        most, held, words = self._most, self._held, self._words
         if following:
+            apart = True
             for view in following.views:
                 if view.end(most) > view.buffer.size or view.offset > _LARGEST_OFFSET:
                     raise ValueError(f"{view} is outside its buffer of {view.buffer.size} words")
+                for scalar in held[1:]:
+                    for word in scalar.views:
+                        apart = apart and not overlap(view, word, most)
             written = following.views[0].buffer
             if following.writes and written in (self._constants, self.rows.buffer, ONE):
                 raise ValueError(f"{following.views[0]} cannot be written")
-            if held and self._backend.fuse(held, following):
+            if held and apart and self._backend.fuse(held[0], following):
                 return
-        self._held = following
-        if not held:
-            return
-        rows, cols = largest(held.rows, most), largest(held.cols, most)
-        routine, helper, price = self._backend.choose(held, rows, cols, largest(held.depth, most))
-        native = isinstance(routine, int)
-        self._all_native = self._all_native and native
-        head = NATIVE | routine if native else self._slot(routine)
-        head |= 4 + len(held.views) + len(held.numbers) << 8 | held.variant << 24
-        if helper:
-            head |= self._slot(helper) << 16
-        self._price += price
-        if held.name in ("sgd", "rmsprop", "adam") and held.cols > 0:
-            head, price = head | CUTTABLE, price // cols + 1
-        words = self._words
-        words.extend(array("i", (head, min(price, WHOLE), count(held.rows), count(held.cols))))
-        for view in held.views:
-            words.append(view.offset << 8 | self._slot(view.buffer) << 1 | (view.step > 0))
-        words.extend(array("i", held.numbers))
+            if following.variant and following.rows == following.cols == 1:
+                held.append(following)
+                return
+        self._held = [following] if following else []
+        for made in held:
+            rows, cols = largest(made.rows, most), largest(made.cols, most)
+            routine, helper, price = self._backend.choose(
+                made, rows, cols, largest(made.depth, most)
+            )
+            native = isinstance(routine, int)
+            self._all_native = self._all_native and native
+            head = NATIVE | routine if native else self._slot(routine)
+            head |= OPERANDS + len(made.views) + len(made.numbers) << 8 | made.variant << 24
+            if helper:
+                head |= self._slot(helper) << 16
+            self._price += price
+            if made.name in kinds.RULES and made.cols > 0:
+                head, price = head | CUTTABLE, price // cols + 1
+            words.extend(array("i", (head, min(price, WHOLE), count(made.rows), count(made.cols))))
+            for view in made.views:
+                words.append(view.offset << 8 | self._slot(view.buffer) << 1 | (view.step > 0))
+            words.extend(array("i", made.numbers))
 
     def _slot(self, thing: "Any") -> int:
         for slot, other in enumerate(self._slots):

@@ -42,13 +42,14 @@ ROUTINES = {
 }
 _INSTRUCTION = const(90)
 _ROW = const(35)
-_DEARER = const(13)  # at most, for an element of the slower operations
+_SLOWER = kinds.DIV, kinds.SQRT, kinds.ABOVE, kinds.POWER_OF_TWO
+_DEARER = const(13)  # at most, for an element of those, or of a fused pass
 _TILE_TERMS = const(2)  # starting and storing a sum costs about as much as two terms
 _KERNEL = const(3000)
 _INFINITY = 0x7F800000
 _ONE = const(0x3F800000)
 
-# How a product ends, which is its variant.
+# What has been fused into an instruction, which is then its variant.
 _LEAKY = const(1)
 _SLOPE = const(2)
 _CLAMP = const(3)
@@ -68,19 +69,23 @@ def rule(name: str) -> None:
 
 
 def fuse(held: Instruction, following: Instruction) -> bool:
-    """A product's tiles can take an activation, or leaky ReLU's slope, before they are stored."""
+    """A product's tiles can take an activation, or leaky ReLU's slope, before they are stored;
+    and a squared error the step slope of the outputs that it has just read."""
     ending = _ENDINGS.get(following.name)
-    if held.name != "product" or held.variant or not ending:
+    if held.variant or not ending or not same(held.views[0], following.views[0]):
         return False
     (out, y), constants = following.views, following.numbers
-    if not same(held.views[0], out) or held.views[1].step != 1 or held.rows == 1:
+    if same(out, y) == (ending == _SLOPE):  # an activation must be in place, and a slope not
+        return False
+    if held.name == "squared error" and ending == _SLOPE and same(held.views[1], y):
+        held.variant, held.numbers = ending, constants
+        return True
+    if held.name != "product" or held.views[1].step != 1 or held.rows == 1:
         return False
     if ending == _SLOPE:
-        if constants[:2] != [_INFINITY, _ONE] or same(out, y):
+        if constants[:2] != [_INFINITY, _ONE]:
             return False
         constants = constants[2:]
-    elif not same(out, y):
-        return False
     held.variant = ending
     held.views.append(y)
     held.numbers += constants
@@ -97,7 +102,7 @@ def choose(instruction: Instruction, rows: int, cols: int, depth: int) -> "tuple
         terms = (depth + _TILE_TERMS) * _term_cycles(way, rows, cols)
     elif name == "elementwise" and instruction.rows == instruction.cols == 1:
         name = "scalar"
-    elif instruction.variant in (kinds.DIV, kinds.SQRT, kinds.ABOVE, kinds.POWER_OF_TWO):
+    elif instruction.variant and (name != "elementwise" or instruction.variant in _SLOWER):
         terms = rows * cols * _DEARER
     elif name == "elementwise" and instruction.variant == kinds.MUL and not instruction.numbers:
         if views[0].step and views[1].step and not views[2].step:

@@ -24,6 +24,16 @@
     .endif
 .endm
 
+.macro bits_of register, n
+    .altmacro
+    with_number \register, %(\n)
+    .noaltmacro
+.endm
+
+.macro with_number f_register, f_n
+    vmov \f_register, s\f_n
+.endm
+
 @ Loads or stores `count` float registers from number `first`. A `base` of r0! moves r0 on.
 .macro load base, first, count
     transfer vldmia, \base, \first, \count
@@ -62,6 +72,13 @@
     .irp label, \labels
         .hword (\label - 99b) / 2
     .endr
+.endm
+
+@ Leaves FPSCR in `register`.
+.macro stop_after_a_fault register
+    vmrs \register, fpscr
+    tst \register, #FAULTS
+    bne fault
 .endm
 
 @ Turns an encoded count into a number.

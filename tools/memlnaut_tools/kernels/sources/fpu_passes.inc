@@ -1,6 +1,8 @@
 @ One pass over a run: the compounds that activations.py and losses.py define, and three common
 @ cases of other instructions. r1 the elements left, r2 the result, r3 the operand.
 
+.include "nisps/kernels/fpu.py"
+
 .equ SMALLEST, 0x00800000               @ the bits of the smallest float that is not zero
 
 @ x = max(x, x * leak), with the leak in s15.
@@ -114,11 +116,15 @@ smooth:
     store r2!, 0, \n
 .endm
 
-step_slope:
-    decode r2, r3
+.macro load_slopes
     load r12, 29, 3
     ldr r12, [r12]
     sub r12, #SMALLEST
+.endm
+
+step_slope:
+    decode r2, r3
+    load_slopes
     in_blocks 24, r1, step_slope_block
     pass 4, step_slope_block
 
@@ -148,18 +154,29 @@ smooth_slope:
     f vadd, 27, 27, \spare
 .endm
 
-@ target = (y - target) * s26
-.macro error_of target, y
+@ target = (y - target) * s26, and then by the step slope at y if that is `fused` in.
+.macro error_of fused, target, y
     f vsub, \target, \y, \target
-    add_square \target, \y
+    add_square \target, 28
     f vmul, \target, \target, 26
+    .if \fused
+        bits_of r0, \y
+        step_slope_of \target, r0
+    .endif
 .endm
 
-.macro squared_error_block n
+.macro squared_error_block fused, n
     load r2, 0, \n
     load r3!, 13, \n
-    for i, \n, error_of i, 13+i
+    for i, \n, error_of \fused, i, 13+i
     store r2!, 0, \n
+.endm
+
+.macro squared_errors fused
+    in_blocks 13, r1, squared_error_block \fused,
+    in_blocks 1, r1, squared_error_block \fused,
+    vstr s27, [r5]
+    b next
 .endm
 
 squared_error:                          @ r4 the scale, r5 the sum
@@ -167,11 +184,12 @@ squared_error:                          @ r4 the scale, r5 the sum
     vldr s26, [r4]
     movs r0, #0
     vmov s27, r0
-    in_blocks 13, r1, squared_error_block
-    in_blocks 4, r1, squared_error_block
-    in_blocks 1, r1, squared_error_block
-    vstr s27, [r5]
-    b next
+    ldrb r0, [r10, #3]
+    cmp r0, #fpu.SLOPE
+    beq 1f
+    squared_errors 0
+1:  load_slopes
+    squared_errors 1
 
 .macro squares_block n
     load r3!, 0, \n

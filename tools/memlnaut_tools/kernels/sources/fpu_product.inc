@@ -9,8 +9,6 @@
 @ In a tile: r0-r3 point into a, r4-r7 into b, and r8 counts k. Where b lies ACROSS it needs only
 @ r4, so r5 keeps its step in k, r6 the depth and r7 a's step.
 
-.include "nisps/kernels/fpu.py"
-
 .equ ALONG, 0
 .equ ACROSS, 1
 

@@ -11,6 +11,7 @@
 .equ EPSILON, 31
 
 start_update:
+    stop_after_a_fault r0
     decode r2, r3, r4, r5
     add r6, r4, r1, lsl #2
     ldm r12, {r0, r7}                   @ the first weight, and the one after the last

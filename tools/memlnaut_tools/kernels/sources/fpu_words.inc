@@ -87,9 +87,7 @@ gather:
 .endm
 
 limit:
-    vmrs r6, fpscr
-    tst r6, #FAULTS
-    bne fault
+    stop_after_a_fault r6
     decode r2
     ldm r12, {r4, r5}                   @ the exponent, and the status
     cmp r4, #CONVERTIBLE
