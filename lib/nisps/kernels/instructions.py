@@ -26,7 +26,7 @@ FROM_INT = const(10)
 POWER_OF_TWO = const(11)
 COPY = const(12)
 
-RULES = ("sgd", "rmsprop", "adam")  # with no, one and two moments
+RULES = {"sgd": 0, "rmsprop": 1, "adam": 2}  # and the moments that each keeps
 
 
 class Instruction:
@@ -138,7 +138,7 @@ def update(
 ) -> Instruction:
     """Numbers: the first weight, and the one after the last, which only a part of a run sets."""
     views, length = (weights, gradients, moments, settings), weights.cols
-    sizes = length, length, length * RULES.index(rule), settings.buffer.size
+    sizes = length, length, length * RULES[rule], settings.buffer.size
     for index, view in enumerate(views):
         if sizes[index] and (view.offset or not view.fills(1, sizes[index])):
             raise ValueError(f"{view} does not fit an update of {weights} by {rule}")
