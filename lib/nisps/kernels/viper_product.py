@@ -1,5 +1,7 @@
 # Generated from tools/memlnaut_tools/kernels/sources/viper_product.py.
 # Do not edit: change that file, and run `make kernels`.
+# A line that starts `# ---` is a formula from there. The lines after it work it out on ints, as
+# float32.py in the same folder explains: `a` is a float's size, and `b` its power.
 #
 # Matrix products: out[row][col] = start[row][col] + the sum over k of x[row][k] * y[k][col].
 
@@ -133,30 +135,30 @@ def _product(a: int, b: int, table: object, words: ptr32, at: int) -> int:
                     if opposed:
                         a = (a << 6) - b
                         b = power
-                        if a - 1 >> 31:
-                            if a:
+                        if (a + 16 >> 29) - 1:
+                            if a >> 31:
                                 a = 0 - a
                                 sign2 ^= 1
-                            else:
+                            elif not a:
                                 a = _HIDDEN << 6
                                 b -= 1024
                                 sign2 = 0
-                        while not a >> 29:
-                            a <<= 1
-                            b -= 1
+                            while not a + 16 >> 29:
+                                a <<= 1
+                                b -= 1
+                            if (253 - b | b) >> 31:
+                                a = _HIDDEN << 6
+                                b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
                     else:
                         a = (a << 6) + b
                         b = power
-                        if a >> 30:
+                        if a + 32 >> 30:
                             a = a & 1 | a >> 1
                             b += 1
+                            if (253 - b | b) >> 31:
+                                a = _HIDDEN << 6
+                                b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
                     a = (a >> 6 & 1) + a + 31 >> 6
-                    if a >> 24:
-                        a >>= 1
-                        b += (b >> 31) + 1
-                    if (253 - b | b) >> 31:
-                        a = _HIDDEN
-                        b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
                 total_sign = sign2
                 total_size = a
                 total_power = b

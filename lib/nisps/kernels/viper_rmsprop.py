@@ -1,5 +1,7 @@
 # Generated from tools/memlnaut_tools/kernels/sources/viper_rmsprop.py.
 # Do not edit: change that file, and run `make kernels`.
+# A line that starts `# ---` is a formula from there. The lines after it work it out on ints, as
+# float32.py in the same folder explains: `a` is a float's size, and `b` its power.
 #
 # RMSProp's per-weight update. update.py lays out the settings.
 
@@ -192,16 +194,13 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = (b - 1 >> shift) + 1 + (b >> shift)
             a = (a << 6) + b
             b = power
-            if a >> 30:
+            if a + 32 >> 30:
                 a = a & 1 | a >> 1
                 b += 1
+                if (253 - b | b) >> 31:
+                    a = _HIDDEN << 6
+                    b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
             a = (a >> 6 & 1) + a + 31 >> 6
-            if a >> 24:
-                a >>= 1
-                b += (b >> 31) + 1
-            if (253 - b | b) >> 31:
-                a = _HIDDEN
-                b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
         v_size = a
         v_power = b
         # --- moments[i] = pack(v)
@@ -244,16 +243,13 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             b = (b - 1 >> shift) + 1 + (b >> shift)
             a = (a << 6) + b
             b = power
-            if a >> 30:
+            if a + 32 >> 30:
                 a = a & 1 | a >> 1
                 b += 1
+                if (253 - b | b) >> 31:
+                    a = _HIDDEN << 6
+                    b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
             a = (a >> 6 & 1) + a + 31 >> 6
-            if a >> 24:
-                a >>= 1
-                b += (b >> 31) + 1
-            if (253 - b | b) >> 31:
-                a = _HIDDEN
-                b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
         aside1_size = a
         aside1_power = b
         a = rate_size
@@ -334,30 +330,30 @@ def _update(a: int, b: int, s: ptr32, weights: ptr32, gradients: ptr32, moments:
             if opposed:
                 a = (a << 6) - b
                 b = power
-                if a - 1 >> 31:
-                    if a:
+                if (a + 16 >> 29) - 1:
+                    if a >> 31:
                         a = 0 - a
                         sign4 ^= 1
-                    else:
+                    elif not a:
                         a = _HIDDEN << 6
                         b -= 1024
                         sign4 = 0
-                while not a >> 29:
-                    a <<= 1
-                    b -= 1
+                    while not a + 16 >> 29:
+                        a <<= 1
+                        b -= 1
+                    if (253 - b | b) >> 31:
+                        a = _HIDDEN << 6
+                        b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
             else:
                 a = (a << 6) + b
                 b = power
-                if a >> 30:
+                if a + 32 >> 30:
                     a = a & 1 | a >> 1
                     b += 1
+                    if (253 - b | b) >> 31:
+                        a = _HIDDEN << 6
+                        b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
             a = (a >> 6 & 1) + a + 31 >> 6
-            if a >> 24:
-                a >>= 1
-                b += (b >> 31) + 1
-            if (253 - b | b) >> 31:
-                a = _HIDDEN
-                b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
         if sign4:
             b += 256
         a += b << 23

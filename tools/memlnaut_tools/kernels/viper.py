@@ -22,6 +22,11 @@ from typing import Any, NamedTuple
 from .constants import SourceError, constants
 
 _OPERATIONS = Path(__file__).with_name("sources") / "float32.py"
+_HOW_TO_READ = """\
+# A line that starts `# ---` is a formula from there. The lines after it work it out on ints, as
+# float32.py in the same folder explains: `a` is a float's size, and `b` its power.
+#
+"""
 _CONST = "from micropython import const"
 _MINUS = frozenset("1")
 
@@ -61,7 +66,7 @@ def inline(source: Path) -> str:
     needed += [line for name, line in operations.constants.items() if name in text]
     text = re.sub(r"(import micropython\n)(?!from micropython)", rf"\1{_CONST}\n", text)
     head, types, rest = re.split(r"(from viper_types import .*\n)", text, maxsplit=1)
-    return f"#\n{head}{types}\n" + "".join(line + "\n" for line in needed) + rest
+    return f"{_HOW_TO_READ}{head}{types}\n" + "".join(line + "\n" for line in needed) + rest
 
 
 class _Operations:

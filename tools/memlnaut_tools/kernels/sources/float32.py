@@ -20,9 +20,9 @@ _ZERO = const(-1024 - 1)
 _INFINITE = const(3072 + 254)
 
 
-def limit(a: int, b: int) -> tuple[int, int]:
+def limit(a: int, b: int, least_size: int) -> tuple[int, int]:
     if (253 - b | b) >> 31:
-        a = _HIDDEN
+        a = least_size
         b = (b >> 31 & _ZERO - _INFINITE) + _INFINITE
     return a, b
 
@@ -30,7 +30,7 @@ def limit(a: int, b: int) -> tuple[int, int]:
 def unpack(a: int, b: int) -> tuple[int, int]:
     b = (a >> 23 & 255) - 1
     a = a & _HIDDEN - 1 | _HIDDEN
-    a, b = limit(a, b)
+    a, b = limit(a, b, _HIDDEN)
     return a, b
 
 
@@ -44,10 +44,6 @@ def pack(a: int, b: int, sign: int) -> tuple[int, int]:
 def round_off(a: int, b: int, odd: int) -> tuple[int, int]:
     # Drops six guard bits. A half goes up if the last bit of `odd` is set.
     a = (odd & 1) + a + 31 >> 6
-    if a >> 24:
-        a >>= 1
-        b += (b >> 31) + 1
-    a, b = limit(a, b)
     return a, b
 
 
@@ -65,6 +61,10 @@ def multiply(a: int, b: int, y_size: int, y_power: int) -> tuple[int, int]:
         b = power - 126
         a <<= 1
     a, b = round_off(a, b, a >> 6 | inexact)
+    if a >> 24:
+        a >>= 1
+        b += (b >> 31) + 1  # what was under 2^-126 stays so
+    a, b = limit(a, b, _HIDDEN)
     return a, b
 
 
@@ -87,26 +87,29 @@ def add(a: int, b: int, y_size: int, y_power: int, sign: int, opposed: int) -> t
         # Floor plus ceiling: the last of the six guard bits is set if any were shifted out.
         b <<= 5
         b = (b - 1 >> shift) + 1 + (b >> shift)
+        # The size is brought into range as it will be when rounded, so rounding never carries.
         if opposed:
             a = (a << 6) - b
             b = power
-            if a - 1 >> 31:
-                if a:
+            if (a + 16 >> 29) - 1:
+                if a >> 31:
                     a = 0 - a
                     sign ^= 1
-                else:
+                elif not a:
                     a = _HIDDEN << 6
                     b -= 1024
                     sign = 0
-            while not a >> 29:
-                a <<= 1
-                b -= 1
+                while not a + 16 >> 29:
+                    a <<= 1
+                    b -= 1
+                a, b = limit(a, b, _HIDDEN << 6)
         else:
             a = (a << 6) + b
             b = power
-            if a >> 30:
+            if a + 32 >> 30:
                 a = a & 1 | a >> 1
                 b += 1
+                a, b = limit(a, b, _HIDDEN << 6)
         a, b = round_off(a, b, a >> 6)
     return a, b
 
@@ -130,7 +133,7 @@ def divide(a: int, b: int, y_size: int, y_power: int) -> tuple[int, int]:
         low += 1
     a = (high << 12) + low + 1 >> 1  # a quotient is never a tie, and never rounds up to 2^24
     b = power
-    a, b = limit(a, b)
+    a, b = limit(a, b, _HIDDEN)
     return a, b
 
 
@@ -150,7 +153,7 @@ def sqrt(a: int, b: int, sign: int) -> tuple[int, int]:
     b = (b << 9) + low
     a = b - (b - a >> 31)
     b = power
-    a, b = limit(a, b)
+    a, b = limit(a, b, _HIDDEN)
     return a, b
 
 
