@@ -5,11 +5,14 @@ import sys
 from . import generate, sources, target
 from .constants import SourceError
 
-try:
-    for source in sources():
+failures = []
+for source in sources():
+    try:
         text, file = generate(source), target(source)
-        if not file.exists() or file.read_text(encoding="utf-8") != text:
-            file.write_text(text, encoding="utf-8")
-            print(f"Wrote {file}")
-except SourceError as error:
-    sys.exit(str(error))
+    except SourceError as error:  # the viper can still be made without an assembler
+        failures.append(f"{source.name} was not generated: {error}")
+        continue
+    if not file.exists() or file.read_text(encoding="utf-8") != text:
+        file.write_text(text, encoding="utf-8")
+        print(f"Wrote {file}")
+sys.exit("\n".join(failures) or None)
