@@ -15,11 +15,19 @@
         .set frame, frame + 4
     .endr
 .endm
-    slots WORDS, INSTRUCTION, ROM_FLOATS
-    slots ROWS, COLS, LEFT              @ the rows to go; a row's elements; those of them to go
-    slots OUT, X, Y, START              @ where this row of each operand begins
+slots WORDS, INSTRUCTION, ROM_FLOATS
+slots ROWS, COLS, LEFT              @ the rows to go; a row's elements; those of them to go
+slots OUT, X, Y, START              @ where this row of each operand begins
 
-@ Word `index` after the instruction's size: its operands come first, and then its numbers.
+@ Names the words that follow an instruction's size, as kind.name: its operands, then its numbers.
+.macro fields kind, names:vararg
+    .set position, 0
+    .irp name, \names
+        .equ \kind\().\name, position
+        .set position, position + 1
+    .endr
+.endm
+
 .macro field register, index
     ldr \register, [sp, #INSTRUCTION]
     ldr \register, [\register, #4 * (code.OPERANDS + \index)]
@@ -56,7 +64,7 @@
 1:
 .endm
 
-@ machine(words, a, b, c) gives a status, and leaves NEXT at the instruction that it stopped before.
+@ machine(words, a, b, c) gives a status, and leaves NEXT at the first instruction not begun.
 routine machine, 4
     mov r4, r8
     mov r5, r9
@@ -174,6 +182,7 @@ routines:
 
 .include "rom_words.inc"
 .include "rom_elements.inc"
+.include "rom_activations.inc"
 .include "rom_product.inc"
 
-.equ FRAME, frame + 7 & ~7
+.equ FRAME, (frame + 7) & ~7

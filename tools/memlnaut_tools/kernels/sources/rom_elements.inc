@@ -1,9 +1,7 @@
-@ The RP2040's elementwise instructions, and the compounds that activations.py spells out.
+@ The RP2040's elementwise instructions, and the loop that its activations share with them.
 @
 @ An operation takes x in r0 and y in r1, and gives its result in r0. It may clobber r0-r3 and r12,
 @ and finds 1 << 31 in r7. One that calls others ends by going to `store` rather than by returning.
-
-    slots FIRST_TEMPORARY, SECOND_TEMPORARY
 
 @ The boot ROM's routines round as IEEE-754 does, and give an infinity where it has a NaN. Its
 @ multiply is not used: that rounds up to 2^-126 what the other back ends take as zero.
@@ -51,20 +49,22 @@
     lsls \register, #23
 .endm
 
-@ A compound's fields are out, x and its constants, and out is also its y.
+@ The pitches are there only if there are several rows.
+fields elementwise, out, x, y, out_pitch, x_pitch, y_pitch
+
+@ A compound is one run, and its out is also its y.
 compound:
     str r4, [sp, #Y]
-    operand 1
+    operand elementwise.x
     movs r1, #4
     mov r9, r1
     mov r11, r1
     b 1f
-@ Fields: out, x and y, and their pitches if there are several rows.
 elementwise:
-    operand 2
+    operand elementwise.y
     str r0, [sp, #Y]
     mov r11, r1
-    operand 1
+    operand elementwise.x
 1:  str r0, [sp, #X]
     mov r10, r1
 row_of_elements:
@@ -87,9 +87,9 @@ store:
     bne element
     count_down ROWS
     beq 1f
-    advance OUT, 3
-    advance X, 4
-    advance Y, 5
+    advance OUT, elementwise.out_pitch
+    advance X, elementwise.x_pitch
+    advance Y, elementwise.y_pitch
     b row_of_elements
 1:  b next_instruction
 
@@ -107,12 +107,13 @@ square_root:
     rom ROM_SQRT
     b store_if_finite
 
-@ Constants: the leak, which is between 0 and 1.
+@ The leak is between 0 and 1.
+fields leaky, out, x, leak
 leaky:
     asrs r2, r0, #23
     cmp r2, #0
     bgt store
-    field r1, 2
+    field r1, leaky.leak
 multiply:
     movs r2, r0
     eors r2, r1
@@ -258,97 +259,3 @@ above:
     bx lr
 1:  movs r0, #0
     bx lr
-
-@ Constants: shift, gain, low, high.
-clamp:
-    field r1, 2
-    rom ROM_ADD
-    field r1, 3
-    bl multiply
-    field r1, 4
-    bl maximum
-    field r1, 5
-    bl minimum
-    b store
-
-@ x is the activation's output and y the error. Constants: high, the slopes inside and outside.
-step_slope:
-    ldr r3, [sp, #INSTRUCTION]
-    adds r3, #4 * (code.OPERANDS + 2)
-    asrs r2, r0, #23
-    cmp r2, #0
-    ble 1f
-    ldr r2, [r3]
-    cmp r0, r2
-    bge 1f
-    subs r3, #4
-1:  ldr r0, [r3, #8]
-    b multiply
-
-@ The same, with constants top and shift: y * ((x + shift) * (top - x)).
-smooth_slope:
-    movs r1, r0
-    field r0, 2
-    rom ROM_SUBTRACT
-    str r0, [sp, #FIRST_TEMPORARY]
-    ldr r0, [r5]
-    field r1, 3
-    rom ROM_ADD
-    ldr r1, [sp, #FIRST_TEMPORARY]
-    bl multiply
-    ldr r1, [r6]
-    bl multiply
-    b store
-
-@ Sigmoid or tanh. Constants: the largest |x|, the gain, nonzero for tanh, one that is not used,
-@ and the polynomial's five. Nothing in it can overflow.
-.equ T, FIRST_TEMPORARY
-.equ WHOLE, SECOND_TEMPORARY
-smooth:
-    field r1, 2
-    movs r2, r0
-    bics r2, r7
-    cmp r2, r1
-    bls 1f
-    ands r0, r7
-    orrs r0, r1
-1:  field r1, 3
-    bl multiply
-    str r0, [sp, #T]
-    bl to_int
-    movs r1, r0
-    bl power_of_two
-    str r0, [sp, #WHOLE]
-    movs r0, r1
-    bl from_int
-    movs r1, r0
-    ldr r0, [sp, #T]
-    rom ROM_SUBTRACT
-    str r0, [sp, #T]
-    field r1, 6
-    bl multiply
-    .irp coefficient, 7, 8, 9, 10
-        field r1, \coefficient
-        rom ROM_ADD
-        ldr r1, [sp, #T]
-        bl multiply
-    .endr
-    ldr r1, [sp, #WHOLE]
-    bl multiply
-    str r0, [sp, #T]
-    ldr r0, [sp, #WHOLE]
-    float_one r1
-    rom ROM_SUBTRACT
-    ldr r1, [sp, #T]
-    rom ROM_ADD
-    str r0, [sp, #T]                    @ e = 2^t - 1
-    lsrs r1, r7, #1                     @ 2.0
-    rom ROM_ADD
-    movs r1, r0
-    ldr r0, [sp, #T]
-    field r2, 4
-    cmp r2, #0
-    bne 1f
-    float_one r0
-1:  rom ROM_DIVIDE
-    b store

@@ -4,18 +4,12 @@
 @ unpacked along it. A power is an exponent field less one, and a size has 24 bits.
 
 .equ STRETCH, 16                        @ terms, which each take 12 bytes of the small stack
-    slots DEPTH, DEPTH_LEFT, X_AT, Y_AT, Y_ACROSS, START_AT, START_STEP, ROW_END
+slots DEPTH, DEPTH_LEFT, X_AT, Y_AT, Y_ACROSS, START_AT, START_STEP, FIRST_STEP, ROW_END
 .equ UNPACKED, frame
 .set frame, frame + 12 * STRETCH
 
-@ The fields after the operands out, x, y and start. Steps are in words.
-.equ F_DEPTH, 4
-.equ F_OUT_DOWN, 5
-.equ F_X_DOWN, 6
-.equ F_X_ALONG, 7
-.equ F_Y_ACROSS, 8
-.equ F_Y_ALONG, 9
-.equ F_START_DOWN, 10
+@ The last six are steps, in words.
+fields product, out, x, y, start, depth, out_down, x_down, x_along, y_across, y_along, start_down
 
 sum             .req r4                 @ its size with 7 guard bits, so bit 30 is set; or 0
 power           .req r5                 @ of the term, and later its shift
@@ -46,22 +40,22 @@ out_at          .req lr
 .endm
 
 product:
-    field r0, F_DEPTH
+    field r0, product.depth
     decode_count r0
     str r0, [sp, #DEPTH]
-    operand 1
+    operand product.x
     str r0, [sp, #X]
-    operand 2
+    operand product.y
     str r0, [sp, #Y]
-    field r0, F_Y_ACROSS
+    field r0, product.y_across
     lsls r0, #2
     str r0, [sp, #Y_ACROSS]
-    field r0, F_Y_ALONG
+    field r0, product.y_along
     lsls r0, #2
     mov y_along, r0
-    operand 3
+    operand product.start
     str r0, [sp, #START]
-    str r1, [sp, #LEFT]
+    str r1, [sp, #FIRST_STEP]
 
 row_of_sums:
     ldr r0, [sp, #OUT]
@@ -72,7 +66,7 @@ row_of_sums:
     ldr r0, [sp, #Y]
     str r0, [sp, #Y_AT]
     ldr r0, [sp, #START]
-    ldr r1, [sp, #LEFT]
+    ldr r1, [sp, #FIRST_STEP]
     ldr r4, [sp, #DEPTH]
     ldr r5, [sp, #X]
 
@@ -85,7 +79,7 @@ stretch:
     bmi 1f
     movs r4, #0
 1:  adds r4, #STRETCH
-    field r7, F_X_ALONG
+    field r7, product.x_along
     lsls r7, #2
     add unpacked, sp, #UNPACKED
 unpack:
@@ -256,8 +250,8 @@ apart:
     negs power, power
     adds power, #7
     bpl near
-far_below:
-    movs r1, #1                         @ floor plus ceiling of half: the last bit is set if any fall off
+far_below:                              @ floor plus ceiling sets the last bit if any fall off
+    movs r1, #1
     subs power, r1, power
     subs r1, r2, #1
     lsrs r1, power
@@ -322,9 +316,9 @@ store_sum:
     ldr r5, [sp, #X_AT]
     b stretch
 
-1:  advance OUT, F_OUT_DOWN
-    advance X, F_X_DOWN
-    advance START, F_START_DOWN
+1:  advance OUT, product.out_down
+    advance X, product.x_down
+    advance START, product.start_down
     count_down ROWS
     beq 1f
     b row_of_sums

@@ -1,17 +1,17 @@
 @ The RP2040's instructions that need no float arithmetic. viper_kernels.py has their twins.
 
-@ Fields: out, table, picks, their three pitches, the table's rows.
+fields gather, out, table, picks, out_pitch, table_pitch, picks_pitch, table_rows
 gather:
-    operand 1
+    operand gather.table
     mov r10, r0
-    operand 2
+    operand gather.picks
     str r0, [sp, #Y]
 1:  ldr r0, [sp, #Y]
     ldr r0, [r0]
-    field r1, 6
+    field r1, gather.table_rows
     cmp r0, r1
     bhs 3f
-    field r1, 4
+    field r1, gather.table_pitch
     muls r0, r1
     lsls r0, #2
     add r0, r10
@@ -21,16 +21,16 @@ gather:
     stm r4!, {r1}
     subs r2, #1
     bne 2b
-    advance OUT, 3
-    advance Y, 5
+    advance OUT, gather.out_pitch
+    advance Y, gather.picks_pitch
     count_down ROWS
     bne 1b
     b next_instruction
 3:  b fault
 
-@ Fields: x, the largest exponent that it may hold, the status if one is larger.
+fields limit, x, exponent, status
 limit:
-    field r1, 1
+    field r1, limit.exponent
     ldr r2, [sp, #COLS]
 1:  ldm r4!, {r0}
     lsls r0, #1
@@ -40,7 +40,7 @@ limit:
     subs r2, #1
     bne 1b
     b next_instruction
-2:  field r0, 2
+2:  field r0, limit.status
     b leave
 
 .macro low_30 register
@@ -59,12 +59,12 @@ increment:
     stm r4!, {r0, r1}
     b next_instruction
 
-@ Fields: a flag, how many words to skip if it is 0.
+fields skip, flag, words
 skip:
     ldr r0, [r4]
     cmp r0, #0
     bne 1f
-    field r0, 1
+    field r0, skip.words
     ldr r1, [r6, #4 * code.NEXT]
     adds r1, r0
     str r1, [r6, #4 * code.NEXT]
@@ -78,11 +78,12 @@ skip:
     muls r0, r1
 .endm
 
-@ Fields: out, the key's two words, the stream. r6 and r7 are the hashes of the key.
+@ r6 and r7 are the hashes of the key.
+fields uniform, out, key, stream
 uniform:
-    operand 1
+    operand uniform.key
     movs r5, r0
-    field r6, 2
+    field r6, uniform.stream
     bl hash_key
     movs r7, r0
     movs r6, r0
