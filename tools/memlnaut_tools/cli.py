@@ -11,6 +11,7 @@ VERBS = (
     "repl",
     "train",
     "predict",
+    "score",
     "convert",
     "push",
     "pull",

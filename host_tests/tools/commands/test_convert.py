@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ from command_line import refuse, succeed
 from memlnaut_tools.formats.examples import read_examples
 from memlnaut_tools.formats.models import read_model
 from memlnaut_tools.shim import library
+from memlnaut_tools.training import fitting
 
 MODELS = Path(__file__).parents[1] / "formats" / "models"
 PREDICTIONS = json.loads((MODELS / "predictions.json").read_text())
@@ -39,11 +41,14 @@ def test_a_cpp_model_taught_further_keeps_its_tag_and_mode_data():
     for _ in range(20):
         mapper.tick()
     library().save("taught.nisps", mapper)
-    assert "without the likes" in succeed("convert", "taught.nisps", "taught.bin")
+    assert "without the likes" in succeed(
+        "convert", "taught.nisps", "taught.bin", "--network-only"
+    )
     before, after = (MODELS / "tr8s.bin").read_bytes(), Path("taught.bin").read_bytes()
     assert after[:127] == before[:127] and len(after) == len(before) and after != before
     position = [0.2, 0.5, 0.7]
-    assert predict("taught.bin", position) == pytest.approx(mapper.predict(position), abs=1e-5)
+    alone = mapper.to_network().predict(position + [1.1 / 7] * 7)
+    assert predict("taught.bin", position) == pytest.approx(alone, abs=1e-5)
 
 
 def test_flucoma_s_own_network_imports_with_its_error(shared_data):
@@ -108,7 +113,9 @@ def test_a_new_network_of_the_firmware_s_shape_exports_with_a_tag():
 )
 def test_what_a_target_cannot_hold_is_refused(make, target, cause):
     library().save("a.nisps", make(library()))
-    assert cause in refuse("convert", "a.nisps", target)
+    said = refuse("convert", "a.nisps", target)
+    assert cause in said
+    assert ("--fit" in said) == (cause not in ("class names", "no network", "must end in"))
     assert not Path(target).exists()
 
 
@@ -141,3 +148,53 @@ def test_only_force_overwrites():
     assert Path("a.nisps").read_text() == "mine"
     succeed("convert", MODELS / "tr8s.bin", "a.nisps", "--force")
     assert read_model(Path("a.nisps")).shape == (10, 16, 16, 32)
+
+
+def test_network_only_drops_the_state_of_training():
+    nisps = library()
+    net = nisps.MLP((2, 16, 16, 6), input_scaling=SCALING)
+    net.metadata["outputs"] = list("abcdef")
+    nisps.save("a.nisps", nisps.Trainer(net, nisps.Adam(0.01)))
+    succeed("convert", "a.nisps", "b.nisps", "--network-only")
+    bare = read_model(Path("b.nisps"))
+    assert bare.KIND == "network" and bare.metadata == net.metadata
+    assert predict("b.nisps", [200, -3]) == predict("a.nisps", [200, -3])
+    assert "is the source" in refuse("convert", "a.nisps", "a.nisps", "--network-only", "--force")
+
+
+@pytest.mark.parametrize("activations", [("leaky_relu", "hard_tanh", "hard_sigmoid"), None])
+def test_straight_sided_activations_reach_flucoma_exactly(activations):
+    net = library().MLP((2, 5, 4, 2), activations, input_scaling=SCALING, output_scaling=SCALING)
+    net.set_weights(np.random.default_rng(2).uniform(-2, 2, net.weight_count()).tolist())
+    library().save("a.nisps", net)
+    assert "worst error is 0.0 MIDI steps" in succeed("convert", "a.nisps", "a.json", "--fit")
+    for x in np.random.default_rng(3).uniform([-4000, -4], [8000, -2], (20, 2)).tolist():
+        assert as_flucoma_predicts("a.json", x).tolist() == pytest.approx(net.predict(x), rel=1e-4)
+
+
+@pytest.mark.parametrize("target, options", [("a.json", []), ("a.bin", ["--tag", "RoboOp"])])
+def test_a_taught_mapping_is_fitted_and_its_error_is_true(monkeypatch, target, options):
+    monkeypatch.setattr(fitting, "_STEPS", 2500)
+    mapper = library().Mapper(inputs=2, outputs=4)
+    likes = {(0.2, 0.2): [0.9, 0.1, 0.5, 0.3], (0.8, 0.7): [0.1, 0.8, 0.2, 0.9]}
+    for position, sound in likes.items():
+        mapper.add_like(position, sound)
+    for _ in range(100):
+        mapper.tick()
+    library().save("a.nisps", mapper)
+    mapper = read_model(Path("a.nisps"))
+    assert "--fit" in refuse("convert", "a.nisps", target, *options)
+    said = succeed("convert", "a.nisps", target, "--fit", *options)
+    worst = float(re.search(r"worst error is (\S+) MIDI steps", said)[1])
+    copy, errors = read_model(Path(target)), []
+    for x in [*map(list, likes), *np.random.default_rng(5).random((300, 2)).tolist()]:
+        heard = list(copy.predict(x + [0.7] * (copy.shape[0] - 2)))
+        errors.append(127 * abs(np.array(heard[:4]) - mapper.predict(x)).max())
+        assert heard[4:] == [0.5] * (copy.shape[-1] - 4)
+    assert max(errors) <= 1.2 * worst + 0.1 and worst < 8 and max(errors[:2]) < 2
+
+
+def test_a_fit_for_the_cpp_firmware_needs_a_mode_that_is_large_enough():
+    library().save("a.nisps", library().MLP((2, 3, 30)))
+    assert "give --tag (Braykore)" in refuse("convert", "a.nisps", "a.bin", "--fit")
+    assert "RoboOp has 8 outputs" in refuse("convert", "a.nisps", "a.bin", "--fit", "--tag=RoboOp")

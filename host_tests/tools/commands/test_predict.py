@@ -86,3 +86,52 @@ def test_files_with_no_network_are_refused(predict, tmp_path):
     saved.write_bytes(saved.read_bytes()[:-1])
     assert "model.nisps" in predict(saved, 1, fails=True)
     assert "No such file" in predict(tmp_path / "absent.nisps", 1, fails=True)
+
+
+def test_inputs_and_outputs_go_by_name(predict):
+    net = sum_and_third()
+    net.metadata["outputs"] = ["sum", "a third"]
+    assert predict(net, "Y=1", "x=3", "--names") == 'sum "a third"\n4 1\n'
+    assert "name each once" in predict(net, "x=3", "1", fails=True)
+
+
+@pytest.mark.parametrize(
+    "text, options",
+    [
+        ("x,y\n3,1\n6,0\n", []),
+        ("note;Y;out;X\nfine;1;9;3\n;0;9;6\n", []),
+        ("3 1\n6 0\n", []),
+        ("3,1,9,9\n6,0,9,9\n", []),
+        ("a,b,c\n9,1,3\n9,0,6\n", ["--inputs", "c,b"]),
+        ('{"cols": 2, "data": {"10": [6, 0], "9": [3, 1]}}', []),
+    ],
+)
+def test_a_file_gives_a_line_for_each_row(predict, tmp_path, text, options):
+    (tmp_path / "rows").write_text(text)
+    assert predict(sum_and_third(), "--file", tmp_path / "rows", *options) == "4 1\n6 2\n"
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("x,z\n3,1\n", "no column 'y', which is an input"),
+        ("3,1,4\n", "takes 2 inputs ('x', 'y'), and"),
+        ("x,y\n3,1\n4,\n", "line 3, column 2 ('y'): the cell is empty"),
+        ("x,y\n3,1\n3e38,3e38\n", "example 2"),
+    ],
+)
+def test_a_file_that_does_not_fit_the_model_is_refused(predict, tmp_path, text, cause):
+    (tmp_path / "rows").write_text(text)
+    assert cause in predict(sum_and_third(), "--file", tmp_path / "rows", fails=True)
+
+
+def test_a_file_is_padded_for_a_cpp_model_and_bounded_for_a_mapper(predict, tmp_path):
+    (tmp_path / "rows").write_text("0.1,0.5,0.9\n0,64,0\n")
+    assert predict(TR8S, "--file", tmp_path / "rows").count("\n") == 2
+    said = predict(library().Mapper(inputs=3), "--file", tmp_path / "rows", fails=True)
+    assert "line 2, column 2: 64 is outside a mapper's range" in said
+
+
+def test_flucoma_s_own_network_is_scored_on_its_pair_of_files(shared_data):
+    files = [shared_data / f"flucoma/help.reg.{name}.json" for name in ("nn", "input", "output")]
+    assert "in the file's units: 0.002446" in succeed("score", *files)

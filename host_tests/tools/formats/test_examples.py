@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from memlnaut_tools.errors import CommandError
+from memlnaut_tools.formats import table
 from memlnaut_tools.formats.examples import EXAMPLES, read_examples
 
 CLEAN = "x,y,Cutoff,gain\n0.1,0.25,1200.5,-3\n0.9,1,880,-0.125\n0,0.5,15000,1e-3\n"
@@ -49,6 +50,17 @@ HEADED = {
     "thousands": CLEAN.replace("1200.5", '"1,200.5"').replace("15000", '"15,000"'),
     "european thousands": EUROPEAN.replace("1200,5", "1.200,5").replace("15000", "15.000"),
     "spaced thousands": EUROPEAN.replace("15000", "15\u00a0000"),
+    "unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "windows": ("Klänge – 2\n" + EUROPEAN.replace("15000", "15\u00a0000")).encode("cp1252"),
+    "row of units": CLEAN.replace("gain\n", "gain\n-,0..1,Hz,(dB)\n"),
+    "units under a title": "Pad, take two\n" + CLEAN.replace("gain\n", "gain\nV,mV,Hz,dB\n"),
+    "units in cells": "x,y,Cutoff,gain\n0.1s,0.25%,1200.5 Hz,-3 voices\n"
+    "0.9s,1%,880 Hz,-0.125 voices\n0s,0.5%,15000 Hz,1e-3 voices\n",
+    "row commented out": CLEAN.replace("\n0.9", "\n# 0.5,0.5,100,0\n0.9"),
+    "dates": each_line(CLEAN, lambda line: ("day," if "x" in line else "31.01.2026,") + line),
+    "serial monitor": each_line(CLEAN, lambda line: "10:21:07.113 -> " + line),
+    "semicolon ends": CLEAN.replace("\n", ";\n"),
+    "pd, wrapped": CLEAN.replace(",", " ").replace("\n", ";\n").replace(" 880", "\n880"),
     "typeset minus": CLEAN.replace(",-", ",\u2212"),
 }  # fmt: skip
 HEADLESS = {
@@ -56,6 +68,10 @@ HEADLESS = {
     "bom": "\ufeff" + BODY,
     "title": "My pad\n\n" + BODY,
     "decimal commas": EUROPEAN.partition("\n")[2],
+    "numbered by pandas": "0,1,2,3\n" + BODY,
+    "numbered from 1": "1,2,3,4\n" + BODY,
+    "numbered both ways": ",0,1,2,3\n" + "".join(f"{n},{r}\n" for n, r in enumerate(BODY.split())),
+    "coll": "".join(f"{n}, {row.replace(',', ' ')};\r" for n, row in enumerate(BODY.split())),
     "spaces under a title": "My pad\n" + BODY.replace(",", " "),
 }
 
@@ -128,6 +144,30 @@ def test_labels_stay_text(read):
     assert examples.outputs.shape == (5, 0)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_names_and_labels_keep_their_accents(read, encoding):
+    examples = read("Höhe,t (µs),geste\n1,9,côté\n3,2,l’été\n".encode(encoding), label="geste")
+    assert examples.input_names == ("Höhe", "t (µs)") and examples.labels == ("côté", "l’été")
+
+
+def test_a_row_with_a_hash_before_a_known_label_is_commented_out(read):
+    examples = read("c,x\nup,1\n# up,2\n# 2,3\n", label="c")
+    assert examples.labels == ("up", "# 2") and "1 row commented out" in examples.notes[0]
+
+
+@pytest.mark.parametrize("text", ["0,1\n1,0\n", "1,2,3\n4,5,6\n", "0 1 2;\n3 4 5;\n"])
+def test_whole_numbers_in_order_can_be_an_example(read, text):
+    examples = read(text, inputs="1")
+    assert len(examples) == 2 and "as an example" in examples.notes[0]
+
+
+@pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_CELLS"])
+def test_reading_stops_at_the_limit(read, monkeypatch, limit):
+    monkeypatch.setattr(table, limit, 50)
+    with pytest.raises(CommandError, match="over the limit of .* rows or .* cells"):
+        read("1,2\n" * 60 + '"a quote that would be refused', inputs="1")
+
+
 def test_a_label_column_needs_no_header(read):
     examples = read("1,5;2;up\n3;4,5;down\n", label="3")
     assert examples.labels == ("up", "down")
@@ -156,7 +196,15 @@ def test_a_label_column_needs_no_header(read):
         ("a\tb\tc\n1\t2\t1,234\n", {}, "line 2, column 3 .*could be 1.234 or 1234"),
         (EUROPEAN.replace("880", "8.800"), {}, "line 3, column 3 .*could be 8.8 or 8800"),
         (CLEAN.replace("880", '"880'), {}, "line 3: a cell never ends"),
-        (CLEAN.encode("utf-16"), {}, "line 1: this is not UTF-8"),
+        (bytes(range(8)) * 9, {}, "is not text or a workbook"),
+        (CLEAN.replace("880", "880 Hz"), {}, "line 3, column 3 .*same on every row"),
+        ("x,y,f\n0,0,1 kHz\n1,1,388 Hz\n", {}, "line 2, column 3 .*same on every row"),
+        ("x,y,z,w\n0,0,off,1\n1,1,200,2\n0,1,300,3\n", {}, "line 2, column 3 .*'off' is not"),
+        ("0,1,2\n64,3,9\n12,127,80\n", {}, "line 1: is 0,1,2 a header, or an example"),
+        ("c,a,b\nup,1,2\n# go,3,4\n", {"label": "c"}, "line 3: is '# go' a label, or"),
+        ("a,b,c\n1,2,7\n3,4,007\n", {"label": "c"}, "'7' and '007' one class"),
+        ("a,b,c\n1,2,1.1\n3,4,1.10\n", {"label": "c"}, "'1.1' and '1.10' one class"),
+        ("timestamp,a,b\n1,2,3\n4,5,6\n", {}, "outputs. Left out unless named: column 1"),
         ("", {}, "is empty"),
         pytest.param("1," * 4097, {}, "line 1: over the limit of 4096 columns", id="wide"),
         ("x,y,z\n", {}, "no rows of numbers"),
@@ -260,7 +308,8 @@ def test_a_flucoma_labelset_gives_labels(read_pair):
         ('{"cols": 2, "data": {"a": [1]}}', "list of 2 numbers, found 1"),
         ('{"cols": 1, "data": {"a": [1], "a": [2]}}', "'a' appears twice"),
         ('{"cols": 1,\n"data": {"a": [1,]}}', r"out.json, line 2, column \d+: not valid JSON"),
-        ('{"layers": []}', "not a FluCoMa DataSet"),
+        ('{"cols": 1}', "not a FluCoMa DataSet"),
+        ('{"layers": []}', "is a model, where a file of examples is wanted"),
         pytest.param("[" * 200_000, "nested too deeply|not valid JSON", id="deep"),
     ],
 )

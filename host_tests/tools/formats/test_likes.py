@@ -35,12 +35,16 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
     [
         ("0,0,0,0\n", "has 4 columns, but a like here has 3"),
         ("x,y,z\n0,0,0\n0,1,127\n", r"line 3, column 3 \('z'\): 127 is outside .* 0 to 1"),
+        ("x1,y1,y2\n0,0,0\n", r"has 1 input and 2 outputs, but .* new\(1, 2\)"),
+        ("tilt,out1,out2\n0,0,0\n", "has 1 input and 2 outputs"),
+        ("x1,x2,x3,y1\n0,0,0,0\n", "has 3 inputs and 1 output"),
+        ("b,a,loud\n0,0,0\n", r"column 1 \('b'\) in place 2"),
     ],
 )
 def test_likes_that_do_not_fit_are_refused(tmp_path, text, message):
     (tmp_path / "likes.csv").write_text(text)
     with pytest.raises(CommandError, match=message):
-        read_likes(tmp_path / "likes.csv", 2, 1)
+        read_likes(tmp_path / "likes.csv", 2, 1, ("a", "b", "gain"))
 
 
 @pytest.mark.parametrize(

@@ -1,56 +1,77 @@
-"""`memlnaut predict`: a model's outputs for one input, with no board."""
+"""`memlnaut predict`: a model's outputs for some inputs, with no board."""
 
 import json
-import math
-from collections.abc import Iterable
+import sys
 from pathlib import Path
-from typing import Any
 
 import click
+import numpy as np
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats.models import read_model
+from memlnaut_tools.formats.columns import Choice
+from memlnaut_tools.formats.matching import Signature, read_inputs
 from memlnaut_tools.formats.numbers import FLOAT32_MAX, Notation
-from memlnaut_tools.shim import library
-from memlnaut_tools.wording import counted
+from memlnaut_tools.formats.options import FILE, inputs_option, sheet_option
+from memlnaut_tools.formats.table import fold
+from memlnaut_tools.training.predictor import Predictor
+from memlnaut_tools.training.printing import print_notes, printable
 
 
 # Without this setting, click takes -0.5 for an option.
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("model", type=click.Path(path_type=Path))
-@click.argument("inputs", nargs=-1, metavar="X1 X2 ...")
-def predict(model: Path, inputs: tuple[str, ...]) -> None:
-    """Print a model's outputs for one set of inputs.
+@click.argument("model", type=FILE)
+@click.argument("typed", nargs=-1, metavar="[X1 X2 ...]")
+@click.option("--file", type=FILE, metavar="FILE", help="Predict for each row of this file.")
+@inputs_option
+@sheet_option
+@click.option(
+    "--names/--no-names",
+    default=None,
+    help="Start with a line of the outputs' names.  [default: at a terminal]",
+)
+def predict(
+    model: Path,
+    typed: tuple[str, ...],
+    file: Path | None,
+    inputs: str | None,
+    sheet: str | None,
+    names: bool | None,
+) -> None:
+    """Print a model's outputs for one set of inputs, or for each row of a file.
 
-    MODEL is a .nisps file, a C++ firmware .bin or FluCoMa's MLP JSON. A classifier prints its
-    label, then each class's probability.
+    MODEL is a .nisps file, a C++ firmware .bin or FluCoMa's MLP JSON. Inputs go in order, or by
+    name, as in x=0.2 y=0.8. A classifier prints its label, then each class's probability.
     """
-    values = _numbers(inputs)
-    nisps, thing = library(), read_model(model)
-    if isinstance(thing, nisps.Trainer):
-        thing = thing.net
-    try:
-        if isinstance(thing, nisps.MLP):
-            values = _padded(values, thing)
-            _check_count(model, values, thing.shape[0], thing.metadata)
-            click.echo(_line(thing.predict(values)))
-        elif isinstance(thing, nisps.Classifier):
-            _check_count(model, values, thing.net.shape[0], thing.metadata)
-            label, probabilities = thing.predict(values)
-            click.echo(f"{_one_word(str(label))} {_line(probabilities)}")
-        elif isinstance(thing, nisps.Mapper):
-            _check_count(model, values, thing.inputs, {})
-            if not all(0 <= value <= 1 for value in values):
-                raise CommandError(f"{model} is a mapper, whose inputs run from 0 to 1")
-            click.echo(_line(thing.predict(values)))
-        else:
-            raise CommandError(f"{model} is an optimiser's state, with no network to predict")
-    except ValueError as error:
-        raise CommandError(f"{model}: {error}") from error
+    if file is not None and typed:
+        raise click.UsageError("Give the inputs or --file, not both.")
+    if file is None and (inputs is not None or sheet is not None):
+        raise click.UsageError("--inputs and --sheet choose from a --file.")
+    predictor = Predictor.read(model)
+    signature = predictor.signature
+    if file is None:
+        rows = np.array([_typed_inputs(model, signature, typed)])
+    else:
+        examples = read_inputs(file, signature, Choice(inputs, sheet=sheet))
+        print_notes(examples.notes)
+        rows = examples.inputs
+    outputs, labels = predictor.predict(rows)
+    lines = [" ".join(f"{value + 0.0:.7g}" for value in row) for row in outputs.tolist()]
+    if labels:
+        lines = [f"{_one_word(label)} {line}" for label, line in zip(labels, lines, strict=True)]
+    if sys.stdout.isatty() if names is None else names:
+        first = [signature.label_name or "label"] * signature.has_classes
+        lines.insert(0, " ".join(map(_one_word, [*first, *signature.outputs])))
+    click.echo(printable("\n".join(lines)))
 
 
-def _numbers(texts: tuple[str, ...]) -> list[float]:
-    texts = tuple(text.removesuffix(",") for text in texts)  # as in 0.2, 0.8
+def _typed_inputs(model: Path, signature: Signature, typed: tuple[str, ...]) -> list[float]:
+    texts = [text.removesuffix(",") for text in typed]  # as in 0.2, 0.8
+    takes = f"{model} takes {signature.describe_inputs()}"
+    if any("=" in text for text in texts):
+        given = {fold(name): value for name, _, value in (t.rpartition("=") for t in texts)}
+        if sorted(given) != sorted(map(fold, signature.inputs)) or len(given) != len(texts):
+            raise CommandError(f"{takes}: name each once, as in {signature.inputs[0]!r}=0.5")
+        texts = [given[fold(name)] for name in signature.inputs]
     notation, values = Notation(texts, " "), []
     for position, text in enumerate(texts, 1):
         try:
@@ -59,28 +80,11 @@ def _numbers(texts: tuple[str, ...]) -> list[float]:
             raise CommandError(f"input {position}: {error}") from error
         if abs(values[-1]) > FLOAT32_MAX:
             raise CommandError(f"input {position}: {text} is too large for a 32-bit float")
+    if not signature.takes(len(values)):
+        raise CommandError(f"{takes}, not {len(values)}")
+    if signature.is_bounded and not all(0 <= value <= 1 for value in values):
+        raise CommandError(f"{model} is a mapper, whose inputs run from 0 to 1")
     return values
-
-
-def _padded(values: list[float], net: Any) -> list[float]:
-    """The C++ firmware shares a constant among the inputs that the player does not use."""
-    padding, unused = net.metadata.get("padding"), net.shape[0] - len(values)
-    if values and unused > 0 and isinstance(padding, float):
-        return values + [padding / unused] * unused
-    return values
-
-
-def _check_count(model: Path, values: list[float], count: int, metadata: dict[str, Any]) -> None:
-    if len(values) != count:
-        names = metadata.get("inputs")
-        listed = f" ({', '.join(map(repr, names))})" if isinstance(names, list) else ""
-        raise CommandError(f"{model} takes {counted(count, 'input')}{listed}, not {len(values)}")
-
-
-def _line(values: Iterable[float]) -> str:
-    if not all(map(math.isfinite, values)):
-        raise ValueError("these inputs are so large that the network overflows")
-    return " ".join(f"{value + 0.0:.7g}" for value in values)
 
 
 def _one_word(label: str) -> str:

@@ -1,27 +1,32 @@
 """memlnaut push"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.likes import read_likes
 from memlnaut_tools.formats.models import from_nisps_bytes, nisps_bytes, read_model
+from memlnaut_tools.formats.options import sheet_option
 from memlnaut_tools.link.instrument import Instrument, column_names, instrument
 from memlnaut_tools.link.options import force_option, port_option
+from memlnaut_tools.training.playing import print_columns
+from memlnaut_tools.training.printing import print_notes
 from memlnaut_tools.training.scaling import for_playing
 from memlnaut_tools.wording import counted
 
-LIKES_SUFFIXES = (".csv", ".tsv", ".txt")
+LIKES_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--slot", metavar="NAME", help="The slot to keep it in.  [default: FILE's name]")
+@sheet_option
 @port_option
 @force_option
-def push(file: Path, slot: str | None, port: str | None, force: bool) -> None:
-    """Send a model, or a CSV of likes, to the board, and play it.
+def push(file: Path, slot: str | None, sheet: str | None, port: str | None, force: bool) -> None:
+    """Send a model, or a table of likes, to the board, and play it.
 
     FILE is a .nisps file, a C++ firmware or FluCoMa model, or likes as `pull` writes them. The
     mapping that was playing is kept. There is no soft reset.
@@ -30,14 +35,17 @@ def push(file: Path, slot: str | None, port: str | None, force: bool) -> None:
     model = None if file.suffix.lower() in LIKES_SUFFIXES else _playable(file)
     with instrument(port) as board:
         board.check_slot(slot, force)
-        info = board.play(model or _with_likes(board, file), slot, force)
+        model = model or _with_likes(board, file, sheet)
+        info = board.play(nisps_bytes(model), slot, force)
+        routes = board.ask("routes")
     if info["rescued"]:
         click.echo(f"The unsaved mapping that was playing is now slot {info['rescued']!r}.")
     sizes = ", ".join(counted(info[noun + "s"], noun) for noun in ("input", "output", "like"))
     click.echo(f"Playing slot {slot!r}: {sizes}.")
+    print_columns(model, info["inputs"], routes)
 
 
-def _playable(file: Path) -> bytes:
+def _playable(file: Path) -> Any:
     model = read_model(file)
     if model.KIND == "classifier":
         raise CommandError(
@@ -48,22 +56,25 @@ def _playable(file: Path) -> bytes:
         raise CommandError(f"{file} is an optimiser's state, with no network to play.")
     if model.KIND == "trainer":  # Its buffers would only take up the board's memory.
         model = model.net
-    return nisps_bytes(for_playing(model) if model.KIND == "network" else model)
+    return for_playing(model) if model.KIND == "network" else model
 
 
-def _with_likes(board: Instrument, file: Path) -> bytes:
-    """The mapping that is playing, with the file's likes in place of its own."""
+def _with_likes(board: Instrument, file: Path, sheet: str | None) -> Any:
+    """The mapping that is playing, with the file's likes and names in place of its own."""
     mapper = from_nisps_bytes(board.live_mapping())
     input_names, output_names = column_names(mapper)
-    likes = read_likes(file, mapper.inputs, mapper.outputs, input_names + output_names)
+    likes = read_likes(file, mapper.inputs, mapper.outputs, input_names + output_names, sheet)
     if len(likes) > mapper.capacity:
         raise CommandError(
             f"{file} has {len(likes)} likes, and this mapping holds {mapper.capacity}. "
             "For more examples than that, use `memlnaut train` and push the model."
         )
+    print_notes(likes.notes)
+    if [*likes.input_names, *likes.output_names] != input_names + output_names:
+        mapper.metadata.update(inputs=list(likes.input_names), outputs=list(likes.output_names))
     mapper.forget()
     for position, output in zip(likes.inputs.tolist(), likes.outputs.tolist(), strict=True):
         mapper.add_like(position, output)
     if replaced := len(likes) - mapper.like_count:
         click.echo(f"{replaced} of the {len(likes)} likes gave way to a later one close by.")
-    return nisps_bytes(mapper)
+    return mapper

@@ -2,29 +2,33 @@
 
 import math
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats.examples import read_examples
+from memlnaut_tools.formats.columns import Choice
+from memlnaut_tools.formats.examples import Examples, read_examples
 from memlnaut_tools.formats.files import check_target, write_file
+from memlnaut_tools.formats.matching import Signature, read_answers
 from memlnaut_tools.formats.models import nisps_bytes
+from memlnaut_tools.formats.options import FILE, sheet_option
 from memlnaut_tools.link.connection import BoardError, LinkLost, connect
 from memlnaut_tools.link.install import install_library
 from memlnaut_tools.link.options import backend_option, force_option, port_option
 from memlnaut_tools.link.terminal import deferred_interrupt
 from memlnaut_tools.training import session
-from memlnaut_tools.training.recipe import RATES, new_job, resumed_job
+from memlnaut_tools.training.printing import print_notes, printable
+from memlnaut_tools.training.recipe import RATES, Job, new_job, resumed_job
 from memlnaut_tools.training.report import describe, report, weights_digest
 from memlnaut_tools.wording import counted
 
-FILE = click.Path(path_type=Path)
 ACTIVATIONS = "leaky_relu relu sigmoid tanh hard_sigmoid hard_swish hard_tanh linear".split()
 LARGEST_COUNT = 0x3FFFFFFF  # a small int on the board
 INTERRUPTED = 130
-OTHER_FORMATS = (".bin", ".json", ".csv", ".tsv", ".txt")
+OTHER_FORMATS = (".bin", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".ods", ".arff", ".data")
 
 
 def _sizes(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, ...] | None:
@@ -45,11 +49,15 @@ def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float
 
 
 @click.command()
-@click.argument("data", type=FILE)
-@click.argument("targets", type=FILE, required=False)
+@click.argument("data", type=FILE, nargs=-1, required=True)
 @click.option("--inputs", metavar="N|NAMES", help="How many columns are inputs, or which: x,y.")
 @click.option("--outputs", metavar="N|NAMES", help="The columns to predict.  [default: the rest]")
-@click.option("--label", metavar="COLUMN", help="Train a classifier on this column's classes.")
+@click.option(
+    "--label",
+    metavar="COLUMN",
+    help="Train a classifier on this column's classes, or with `file`, on the files' names.",
+)
+@sheet_option
 @click.option("--out", type=FILE, metavar="MODEL", required=True, help="The .nisps file to write.")
 @click.option(
     "--hidden",
@@ -88,6 +96,13 @@ def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float
     help="Hold out this share of the examples, such as 0.2, to judge each epoch.",
 )
 @click.option(
+    "--test",
+    type=FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Score the finished model on this file, which has no part in training. May be repeated.",
+)
+@click.option(
     "--patience",
     type=click.IntRange(0, LARGEST_COUNT),
     help="Stop after so many epochs with no improvement; 0 never does.  "
@@ -111,11 +126,12 @@ def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float
 @backend_option
 @force_option
 def train(
-    data: Path,
-    targets: Path | None,
+    data: tuple[Path, ...],
     inputs: str | None,
     outputs: str | None,
     label: str | None,
+    sheet: str | None,
+    test: tuple[Path, ...],
     out: Path,
     resume: str | None,
     port: str | None,
@@ -125,13 +141,15 @@ def train(
 ) -> None:
     """Train a network on the board, from a file of examples.
 
-    DATA is a CSV file, or a FluCoMa DataSet of inputs with its outputs or labels in TARGETS.
+    DATA is a CSV file or workbook, or what Wekinator, Max, Pd, ml-lib or ml5 saves. Several
+    files are joined, or are a class each. FluCoMa's are two: the inputs, then the outputs.
+
     Ctrl-C stops, and keeps the best model so far. It saves any unsaved likes, soft-resets the
     board for its memory, and leaves it playing.
     """
     checkpoint = None if resume is None else Path(resume or out)
     force = force or _same_file(checkpoint, out)
-    if _same_file(data, out) or _same_file(targets, out):
+    if any(_same_file(path, out) for path in data + test):
         raise CommandError(f"--out {out} is the file of examples: give the model its own name.")
     if out.suffix.lower() in OTHER_FORMATS:
         raise CommandError(
@@ -139,9 +157,15 @@ def train(
             "`memlnaut convert` makes a .bin or .json from that."
         )
     check_target(out, force)
-    examples = read_examples(data, targets, inputs=inputs, outputs=outputs, label=label)
+    columns = {"inputs": inputs, "outputs": outputs, "label": label, "sheet": sheet}
     given = {name: value for name, value in settings.items() if value is not None}
-    job = resumed_job(examples, given, checkpoint) if checkpoint else new_job(examples, given)
+    if checkpoint:
+        job = resumed_job(data, columns, given, checkpoint)
+    else:
+        job = new_job(read_examples(*data, **columns), given)
+    session.check_size(job)
+    unseen = _test_examples(job, test, data, sheet) if test else None
+    print_notes(job.examples.notes + job.split.notes + (unseen.notes if unseen else ()))
 
     with connect(port, soft_reset=True) as link:
         session.pack_heap(link)
@@ -164,10 +188,27 @@ def train(
                     click.echo(f"Wrote {out} from the last checkpoint. Add --resume to go on.")
                 raise
             _keep(outcome.model, out, force)
-        report(job, outcome)
+        faults = report(job, outcome, unseen)
         click.echo(f"Wrote {out} (weights {weights_digest(outcome.model)}).")
+        if faults:
+            click.secho(printable("\n".join(faults)), bold=True)
     if outcome.ending == "interrupted":
         raise click.exceptions.Exit(INTERRUPTED)
+
+
+def _test_examples(
+    job: Job, paths: tuple[Path, ...], data: tuple[Path, ...], sheet: str | None
+) -> Examples:
+    for path in paths:
+        if any(_same_file(path, trained) for trained in data):
+            raise CommandError(f"--test {path} is also to be trained on: give another recording.")
+    model = Signature.of(job.metadata(0), job.shape[0], job.shape[-1], job.examples.classes)
+    examples = read_answers(paths, model, Choice(sheet=sheet))
+    seen = {row.tobytes() for row in job.examples.inputs}
+    if repeated := sum(row.tobytes() in seen for row in examples.inputs):
+        note = f"{repeated} of the {len(examples)} test rows have the inputs of a training row"
+        return replace(examples, notes=(*examples.notes, note))
+    return examples
 
 
 def _keep(model: Any, out: Path, force: bool) -> None:

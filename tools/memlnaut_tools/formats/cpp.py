@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats.network import CannotHold, Layer, Network, spell_shape
+from memlnaut_tools.formats.network import CannotHold, Inexact, Layer, Network, spell_shape
 
 MAGIC = b"MEML"
 _VERSION = 1
@@ -29,9 +29,9 @@ _ACTIVATIONS = (
 _LAYER_HEADERS = {1: struct.Struct("<IIB"), 4: struct.Struct("<III")}
 
 # The only network that the firmware's modes load, whatever their number of outputs.
-_MODE_SHAPE = (10, 16, 16)
-_MODE_ACTIVATIONS = ("leaky_relu", "leaky_relu", "hard_sigmoid")
-_PADDING = 1.1  # Shared equally among the inputs that the player's source does not fill.
+MODE_SHAPE = (10, 16, 16)
+MODE_ACTIVATIONS = ("leaky_relu", "leaky_relu", "hard_sigmoid")
+PADDING = 1.1  # Shared equally among the inputs that the player's source does not fill.
 _MODE_OUTPUTS = {
     "PAFSynth": 33, "ChannelStrip": 24, "XIASRI": 35, "VerbFX": 47, "SaxFX": 47, "LiveFX": 57,
     "MEMLCelium": 83, "BreakOr": 56, "Elysiamorfs": 56, "Braykore": 30, "Bunty": 64,
@@ -85,8 +85,8 @@ def parse(path: Path, data: bytes) -> Network:
         for number, (fan_in, nodes) in enumerate(pairwise(shape), 1)
     ]
     metadata: dict[str, Any] = {"cpp": origin}
-    if origin["tag"] is not None and shape[0] == _MODE_SHAPE[0]:
-        metadata["padding"] = _PADDING
+    if origin["tag"] is not None and shape[0] == MODE_SHAPE[0]:
+        metadata["padding"] = PADDING
     return Network(layers, metadata)
 
 
@@ -132,7 +132,7 @@ def to_bytes(network: Network, tag: str | None = None) -> bytes:
     codes = network.activation_codes(_ACTIVATIONS)
     for side, scaling in (("inputs", network.input_scaling), ("outputs", network.output_scaling)):
         if scaling is not None:
-            raise CannotHold(f"the model scales its {side}, and the file has no place for that")
+            raise Inexact(f"the model scales its {side}, and the file has no place for that")
     header, layer_header = _framing(network, tag)
     shape = network.shape
     parts = [
@@ -169,19 +169,31 @@ def _framing(network: Network, tag: str | None) -> tuple[bytes, struct.Struct]:
 
 def _checked_tag(network: Network, tag: str | None) -> str:
     shape = network.shape
-    if shape[:-1] != _MODE_SHAPE or network.activations != _MODE_ACTIVATIONS:
-        raise CannotHold(
-            f"the firmware loads only {spell_shape(_MODE_SHAPE)}-N networks with "
-            f"{', '.join(_MODE_ACTIVATIONS)}, and this is {spell_shape(shape)} with "
+    if shape[:-1] != MODE_SHAPE or network.activations != MODE_ACTIVATIONS:
+        raise Inexact(
+            f"the firmware loads only {spell_shape(MODE_SHAPE)}-N networks with "
+            f"{', '.join(MODE_ACTIVATIONS)}, and this is {spell_shape(shape)} with "
             f"{', '.join(network.activations)}"
         )
+    tag, outputs = mode_for(tag, shape[-1])
+    if outputs != shape[-1]:
+        raise Inexact(f"{tag} has {outputs} outputs, and this model has {shape[-1]}")
+    return tag
+
+
+def mode_for(tag: str | None, outputs: int) -> tuple[str, int]:
+    """The tag as the firmware spells it, and how many outputs its mode has: at least `outputs`."""
+    sizes = [size for size in _MODE_OUTPUTS.values() if size >= outputs]
+    modes = [mode for mode, size in _MODE_OUTPUTS.items() if size == min(sizes, default=0)]
+    advice = f" ({', '.join(modes)})" if modes else ""
     if tag is None:
-        modes = [mode for mode, outputs in _MODE_OUTPUTS.items() if outputs == shape[-1]]
-        advice = f" ({', '.join(modes)})" if modes else ""
         raise CannotHold(f"it must name the mode that will load it: give --tag{advice}")
     if not (0 < len(tag) < 16 and tag.isascii() and tag.isprintable()):
         raise CannotHold(f"a tag is 1 to 15 ASCII characters, which {tag!r} is not")
     tag = next((mode for mode in _MODE_OUTPUTS if mode.lower() == tag.lower()), tag)
-    if _MODE_OUTPUTS.get(tag, shape[-1]) != shape[-1]:
-        raise CannotHold(f"{tag} has {_MODE_OUTPUTS[tag]} outputs, and this model has {shape[-1]}")
-    return tag
+    size = _MODE_OUTPUTS.get(tag, outputs)
+    if size < outputs:
+        raise CannotHold(
+            f"{tag} has {size} outputs, and this model has {outputs}: give another --tag{advice}"
+        )
+    return tag, size

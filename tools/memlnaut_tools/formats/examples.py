@@ -1,27 +1,26 @@
-"""Training examples, from a table or from a pair of FluCoMa files."""
+"""Training examples, from tables or from a pair of FluCoMa files."""
 
-import csv
-import re
-import unicodedata
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-import click
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats import flucoma
-from memlnaut_tools.formats.files import as_text, read_file
-from memlnaut_tools.formats.numbers import is_number
-from memlnaut_tools.formats.table import Table, fold, parse_table
+from memlnaut_tools.formats import bookkeeping, flucoma
+from memlnaut_tools.formats.columns import Choice, Columns, choose, spell_left_out
+from memlnaut_tools.formats.labels import file_classes, read_labels
+from memlnaut_tools.formats.sources import read_source
+from memlnaut_tools.formats.table import MOST_CELLS, MOST_ROWS, Table, fold, listed, too_big
 from memlnaut_tools.paths import LIB
 from memlnaut_tools.wording import counted
 
 EXAMPLES = LIB.parent / "examples"
 
-_COUNT = re.compile(r"\s*[-+]?[0-9]{1,9}\s*")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_FILES_THAT_ARE_RECORDINGS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,137 +32,160 @@ class Examples:
     input_names: tuple[str, ...]
     output_names: tuple[str, ...]
     labels: tuple[str, ...] = ()
+    label_name: str = ""
+    recordings: tuple[str, ...] = ()  # Each row's, where something groups them,
+    recorded_by: str = ""  # and what that is.
+    positions: tuple[int, ...] = ()  # The table's width, then the columns in use.
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.inputs)
 
-    @property
+    @cached_property
     def classes(self) -> tuple[str, ...]:
         return tuple(sorted(set(self.labels)))
 
 
-def read_examples(
-    path: Path,
-    targets: Path | None = None,
-    *,
-    inputs: str | None = None,
-    outputs: str | None = None,
-    label: str | None = None,
-) -> Examples:
-    """`inputs` and `outputs` are each a count, or column names with commas between."""
-    text = as_text(path, read_file(path))
-    if re.match(r'\s*\{\s*["}]', text):
-        if label is not None:
-            raise CommandError(f"{path} has no label column: give a FluCoMa LabelSet after it")
-        return _from_flucoma(path, text, targets, inputs, outputs)
-    if targets is not None:
-        raise CommandError(
-            f"{path} is not a FluCoMa DataSet, so it takes no second file: "
-            "a table holds its inputs and outputs side by side"
-        )
-    if label is not None and outputs is not None:
-        raise CommandError("--label trains a classifier, which has no --outputs: give only one")
-    asked = [*_listed(inputs), *_listed(outputs), *([label.strip()] if label else [])]
-    table = parse_table(path, text, [name for name in asked if not is_number(name)])
-    return _from_table(table, inputs, outputs, label)
+def read_examples(*paths: Path, **options: Any) -> Examples:
+    """The options are those of a Choice."""
+    choice = Choice(**options)
+    sources = read_sources(paths, choice.asked, choice.sheet)
+    if isinstance(sources[0], flucoma.Points):
+        return from_flucoma(sources, choice)
+    tables = [source for source in sources if isinstance(source, Table)]
+    # Columns are judged by their values, of which the longest table has most.
+    model = max(tables, key=lambda table: len(table.rows))
+    columns = choose(model, choice, len(tables) > 1)
+    places = [_same_columns(model, columns, table) for table in tables]
+    chosen = [_moved(columns, place) for place in places]
+    tables = [table.complete_in(each.used) for table, each in zip(tables, chosen, strict=True)]
+    classes = [] if columns.targets else file_classes(paths)
+    examples = join(tables, chosen, classes)
+
+    notes = []
+    if columns.left_out:
+        notes.append(f"{model.path}: leaving out {spell_left_out(model, columns.left_out)}")
+    if classes:
+        notes.append(f"The files' names give the classes: {listed(examples.classes)}")
+    elif columns.label is not None and choice.label is None:
+        notes.append(f"{model.path}: the classes are in {model.describe(columns.label)}")
+    spare = [c for c in model.names if c not in columns.used and all(c in p for p in places)]
+    found = bookkeeping.recordings(tables, ([place[c] for place in places] for c in spare))
+    if not found and len(tables) >= _FILES_THAT_ARE_RECORDINGS:
+        found = "file", tuple(str(n) for n, table in enumerate(tables) for _ in table.rows)
+    recorded_by, recordings = found or ("", ())
+    return replace(
+        examples,
+        recordings=recordings,
+        recorded_by=recorded_by,
+        positions=(max(model.names) + 1, *columns.used),
+        notes=(*examples.notes, *notes),
+    )
+
+
+def read_sources(
+    paths: Sequence[Path], asked: Sequence[str], sheet: str | None
+) -> list[Table | flucoma.Points]:
+    """All tables, or all FluCoMa's."""
+    sources: list[Table | flucoma.Points] = []
+    seen, rows, cells = set(), 0, 0
+    for path in paths:
+        if os.path.realpath(path) in seen:
+            raise CommandError(f"{path} is given twice")
+        seen.add(os.path.realpath(path))
+        sources.append(source := read_source(path, asked, sheet))
+        if type(source) is not type(sources[0]):
+            raise CommandError(
+                f"only one of {paths[0]} and {path} is FluCoMa's, so they cannot be joined"
+            )
+        if isinstance(source, Table):
+            rows, cells = rows + len(source.rows), cells + len(source.rows) * len(source.names)
+            if rows > MOST_ROWS or cells > MOST_CELLS:
+                raise too_big(f"{path}, with the files before it," if sources[1:] else path)
+    return sources
 
 
 def numbered(prefix: str, count: int) -> tuple[str, ...]:
     return tuple(f"{prefix}{number}" for number in range(1, count + 1))
 
 
-def take_columns(
-    table: Table, inputs: Sequence[int], outputs: Sequence[int], labels: tuple[str, ...] = ()
+def join(
+    tables: list[Table],
+    chosen: list[Columns],
+    file_labels: Sequence[str] = (),
+    known_classes: Sequence[str] = (),
 ) -> Examples:
+    """The chosen columns of each table, under the names of the first that has any."""
+    pairs = list(zip(tables, chosen, strict=True))
+    table, columns = next((pair for pair in pairs if pair[0].has_header), pairs[0])
+
     def names(columns: Sequence[int], prefix: str) -> tuple[str, ...]:
         defaults = numbered(prefix, len(columns))
         return tuple(table.names[c] or name for c, name in zip(columns, defaults, strict=True))
 
-    left, right = np.hsplit(table.numbers([*inputs, *outputs]), [len(inputs)])
-    return Examples(left.copy(), right.copy(), names(inputs, "x"), names(outputs, "y"), labels)
+    values = np.vstack([table.numbers(each.inputs + each.outputs) for table, each in pairs])
+    left, right = np.hsplit(values, [len(columns.inputs)])
+    if file_labels:
+        labels = tuple(name for name, t in zip(file_labels, tables, strict=True) for _ in t.rows)
+    else:
+        labelled = ((table, each.label) for table, each in pairs if each.label is not None)
+        labels = read_labels(labelled, known_classes)
+    return Examples(
+        left.copy(),
+        right.copy(),
+        names(columns.inputs, "x"),
+        names(columns.outputs, "y"),
+        labels,
+        "" if columns.label is None else table.names[columns.label],
+        notes=tuple(note for table in tables for note in table.notes),
+    )
 
 
-def _listed(option: str | None) -> list[str]:
-    if not option or _COUNT.fullmatch(option):
-        return []
-    rows = csv.reader(option.splitlines(keepends=True), skipinitialspace=True)
-    return [name.strip() for row in rows for name in row if name.strip()]
-
-
-def _from_table(
-    table: Table, inputs: str | None, outputs: str | None, label: str | None
-) -> Examples:
-    if inputs is None and label is None:
-        raise CommandError(
-            f"say which of the {len(table.names)} columns of {table.path} are inputs: "
-            "a count such as --inputs 2, or names such as --inputs x,y"
+def _same_columns(model: Table, columns: Columns, table: Table) -> dict[int, int]:
+    """Where `table` has each column of `model`: under the same name, or else in the same place."""
+    ours, theirs = ([fold(name) for name in each.names.values()] for each in (model, table))
+    if ours == theirs or len(ours) == len(theirs) and not (any(ours) and any(theirs)):
+        return dict(zip(model.names, table.names, strict=True))
+    places = {
+        column: found[0]
+        for column, name in model.names.items()
+        if name and len(found := table.called(name)) == 1
+    }
+    extra = [c for c in table.names if c not in places.values() and not table.text_in(c)]
+    if extra or not places.keys() >= set(columns.used):
+        first, second = (
+            listed(each.names.values()) if each.has_header else counted(len(each.names), "column")
+            for each in (model, table)
         )
-    by_name = [[table.find(name) for name in _listed(option)] for option in (inputs, outputs)]
-    label_columns = [] if label is None else [table.find(label.strip())]
-    taken = [*by_name[0], *by_name[1], *label_columns]
-    for column in taken:
-        if taken.count(column) > 1:
-            raise CommandError(f"{table.path}: {table.describe(column)} is chosen twice")
-
-    unnamed = [column for column in table.names if column not in taken]
-    notes = [column for column in unnamed if table.holds_words(column)]
-    free = [column for column in unnamed if column not in notes]
-    if notes and not (by_name[0] and (by_name[1] or label_columns)):
-        listed = ", ".join(table.describe(column) for column in notes)
-        click.echo(f"{table.path}: leaving out {listed}: words, not numbers", err=True)
-    input_columns = by_name[0] or _take(table, free, "inputs", inputs)
-    if label_columns:
-        return take_columns(table, input_columns, [], _labels(table, label_columns[0]))
-    return take_columns(table, input_columns, by_name[1] or _take(table, free, "outputs", outputs))
-
-
-def _take(table: Table, free: list[int], role: str, option: str | None) -> list[int]:
-    """Remove from `free` as many columns as `option` counts, or all of them."""
-    if option is not None and not (_COUNT.fullmatch(option) and int(option) > 0):
-        raise CommandError(f"--{role} takes a count from 1 or column names, not {option!r}")
-    count = len(free) if option is None else int(option)
-    if not 0 < count <= len(free):
-        wanted = counted(count, role[:-1]) if count else f"the {role}"
         raise CommandError(
-            f"{table.path} has {counted(len(table.names), 'column')}, and {len(free)} of numbers "
-            f"left for {wanted}. Choose them with --inputs and --outputs, or classes with --label"
+            f"files that are joined need the same columns, but {model.path} has {first}, "
+            f"and {table.path} has {second}"
         )
-    return [free.pop(0) for _ in range(count)]
+    return places
 
 
-def _labels(table: Table, column: int) -> tuple[str, ...]:
-    labels = tuple(unicodedata.normalize("NFC", row.cell(column)) for row in table.rows)
-    spellings: dict[str, str] = {}
-    for label, row in dict(zip(reversed(labels), reversed(table.rows), strict=True)).items():
-        if not label:
-            raise table.error(row, column, "the label is empty")
-        if _CONTROL.search(label):
-            raise table.error(row, column, f"the label {label!r} holds a control character")
-        # Case matters in chord names, such as AM and Am or CM7 and Cm7, but not in words.
-        word = fold(label).rstrip(".")
-        if re.search(r"[^\W\d]{3}", word) and spellings.setdefault(word, label) != label:
-            problem = f"are {label!r} and {spellings[word]!r} one class? Spell them alike or apart"
-            raise table.error(row, column, problem)
-    return labels
+def _moved(columns: Columns, places: dict[int, int]) -> Columns:
+    inputs, outputs = ([places[c] for c in side] for side in (columns.inputs, columns.outputs))
+    return Columns(inputs, outputs, None if columns.label is None else places[columns.label])
 
 
-def _from_flucoma(
-    path: Path, text: str, targets: Path | None, inputs: str | None, outputs: str | None
-) -> Examples:
-    points = flucoma.parse_points(path, text)
-    if targets is None:
+def from_flucoma(sources: list[Table | flucoma.Points], choice: Choice) -> Examples:
+    points, *others = (source for source in sources if isinstance(source, flucoma.Points))
+    if choice.label is not None:
+        raise CommandError(f"{points.path} has no label column: give a FluCoMa LabelSet after it")
+    if len(others) != 1:
         raise CommandError(
-            f"{path} is a FluCoMa DataSet, which holds only the inputs: "
-            "give the file of outputs after it"
+            f"{points.path} is a FluCoMa DataSet, which holds only the inputs: "
+            "give the file of outputs after it, and no other"
         )
-    answers = flucoma.parse_points(targets, as_text(targets, read_file(targets)))
+    (answers,) = others
     ids = flucoma.shared_ids(points, answers)
     left = points.numbers(ids)
     labels = answers.labels(ids)
     right = np.empty((len(ids), 0), np.float32) if labels else answers.numbers(ids)
     for role, option, file, values in (
-        ("inputs", inputs, path, left),
-        ("outputs", outputs, targets, right),
+        ("inputs", choice.inputs, points.path, left),
+        ("outputs", choice.outputs, answers.path, right),
     ):
         if option is not None and option.strip() != str(values.shape[1]):
             raise CommandError(

@@ -6,6 +6,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from memlnaut_tools.errors import CommandError
 
 SIZE_LIMIT = 16 * 1024 * 1024
@@ -23,15 +25,9 @@ def read_file(path: Path) -> bytes:
     raise CommandError(f"{path} is over the limit of 16 MB, far more than a board can hold")
 
 
-def as_text(path: Path, data: bytes) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise CommandError(
-            f"{path}, line {line}: this is not UTF-8 text. "
-            'Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
-        ) from error
+def as_text(data: bytes) -> str:
+    """UTF-16 after its byte-order mark, or else UTF-8, or else what Excel writes on Windows."""
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def check_target(path: Path, force: bool) -> None:

@@ -68,10 +68,12 @@ class Points:
         return ()
 
 
-def parse_points(path: Path, text: str) -> Points:
-    document = parse_json(path, text)
+def parse_points(path: Path, document: Any) -> Points:
     if not isinstance(document, dict) or not isinstance(document.get("data"), dict):
-        raise CommandError(f'{path} is not a FluCoMa DataSet, which has "cols" and "data"')
+        raise CommandError(
+            f'{path} is not a FluCoMa DataSet, which has "cols" and "data", nor a list of '
+            "records such as ml5's"
+        )
     if not document["data"]:
         raise CommandError(f"{path} has no points")
     return Points(path, check_size(str(path), document, "cols"), document["data"])

@@ -1,4 +1,4 @@
-"""The JSON of FluCoMa's MLPRegressor."""
+"""The JSON of FluCoMa's MLPRegressor and MLPClassifier."""
 
 import json
 from pathlib import Path
@@ -7,14 +7,26 @@ from typing import Any
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats.flucoma import check_numbers, check_size, parse_json
+from memlnaut_tools.formats.flucoma import check_numbers, check_size
 from memlnaut_tools.formats.network import Layer, Network
 
 _ACTIVATIONS = ("linear", "sigmoid", "relu", "tanh")
 
 
-def parse(path: Path, text: str) -> Network:
-    document = parse_json(path, text)
+def recognises(document: Any) -> bool:
+    return isinstance(document, dict) and bool(document.keys() & {"layers", "mlp"})
+
+
+def parse_classifier(path: Path, document: dict[str, Any]) -> tuple[Network, list[str]]:
+    """The network, and the class that each of its outputs stands for."""
+    network, labels = parse(path, document["mlp"]), document.get("labels")
+    classes = labels.get("labels") if isinstance(labels, dict) else None
+    if not isinstance(classes, list) or len(classes) != network.shape[-1]:
+        raise CommandError(f'{path}: "labels" must name each of the {network.shape[-1]} outputs')
+    return network, classes
+
+
+def parse(path: Path, document: Any) -> Network:
     entries = document.get("layers") if isinstance(document, dict) else None
     if not isinstance(entries, list) or not entries:
         raise CommandError(f'{path} is not a FluCoMa MLPRegressor, which has a list of "layers"')

@@ -2,16 +2,22 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats.examples import Examples, numbered, take_columns
-from memlnaut_tools.formats.files import as_text, read_file
-from memlnaut_tools.formats.table import fold, parse_table
+from memlnaut_tools.formats.columns import Columns, unusable
+from memlnaut_tools.formats.examples import Examples, join, numbered
+from memlnaut_tools.formats.sources import read_source
+from memlnaut_tools.formats.table import Table, fold
 from memlnaut_tools.wording import counted
+
+_INPUT = re.compile(r"(x|in|inputs?)[-_ ]?\d+")
+_OUTPUT = re.compile(r"(y|out|outputs?)[-_ ]?\d+")
 
 
 def likes_csv(
@@ -36,21 +42,78 @@ def _as_text(name: str) -> str:
     return name if name[:1].isalpha() else "'" + name
 
 
-def read_likes(path: Path, inputs: int, outputs: int, names: Sequence[str] = ()) -> Examples:
-    """Columns are taken in order, unless their header has all of `names`, or of x1... y1...."""
-    table = parse_table(path, as_text(path, read_file(path)))
-    columns = [column for column in table.names if not table.holds_words(column)]
+def read_likes(
+    path: Path, inputs: int, outputs: int, names: Sequence[str] = (), sheet: str | None = None
+) -> Examples:
+    """Columns are taken in order, unless their header has all of `names`, or of x1... y1....
+
+    A column with no name of its own keeps the one in `names`.
+    """
+    table = read_source(path, sheet=sheet)
+    if not isinstance(table, Table):
+        raise CommandError(f"{path} is a FluCoMa DataSet: give it to `memlnaut train`")
+    columns = [column for column in table.names if not table.text_in(column)]
+    if len(columns) > inputs + outputs:
+        left_out = unusable(table, columns)
+        columns = [column for column in columns if column not in left_out]
     by_name = {fold(table.names[column]): column for column in columns}
-    for known in (names, numbered("x", inputs) + numbered("y", outputs)):
+    defaults = numbered("x", inputs) + numbered("y", outputs)
+    for known in (names, defaults):
         if len(known) == len(columns) and sorted(map(fold, known)) == sorted(by_name):
             columns = [by_name[fold(name)] for name in known]
+            titles = list(names or known)
             break
-    if len(columns) != inputs + outputs:
-        raise CommandError(
-            f"{path} has {counted(len(columns), 'column')}, but a like here has "
-            f"{inputs + outputs}: {counted(inputs, 'input')}, then {counted(outputs, 'output')}"
-        )
-    likes = take_columns(table, columns[:inputs], columns[inputs:])
+    else:
+        _check_shape(table, columns, inputs, outputs, names)
+        titles = [table.names[c] or n for c, n in zip(columns, names or defaults, strict=True)]
+    likes = join([table], [Columns(columns[:inputs], columns[inputs:])])
     values = np.hstack([likes.inputs, likes.outputs])
     table.require((values >= 0) & (values <= 1), columns, "is outside a like's range, 0 to 1")
-    return likes
+    return replace(likes, input_names=tuple(titles[:inputs]), output_names=tuple(titles[inputs:]))
+
+
+def _check_shape(
+    table: Table, columns: list[int], inputs: int, outputs: int, known: Sequence[str]
+) -> None:
+    """The right number of columns may still be split in another place, as their names can show."""
+    names = [fold(table.names[column]) for column in columns]
+    here = f"{counted(inputs, 'input')}, then {counted(outputs, 'output')}"
+    own = _own_inputs(table, columns, names, inputs)
+    if own and (own, len(names) - own) != (inputs, outputs):
+        raise CommandError(
+            f"by its header, {table.path} has {counted(own, 'input')} and "
+            f"{counted(len(names) - own, 'output')}, but a like here has {here}. Type "
+            f"new({own}, {len(names) - own}) in `memlnaut repl` first, or rename the columns"
+        )
+    if len(columns) != inputs + outputs:
+        raise CommandError(
+            f"{table.path} has {counted(len(columns), 'column')}, but a like here has "
+            f"{inputs + outputs}: {here}. new(inputs, outputs) in `memlnaut repl` changes that"
+        )
+    if names[:3] == ["x", "y", "z"] and inputs < 3 < len(names):
+        raise CommandError(
+            f"is {table.describe(columns[2])} of {table.path} an input? A like here has {here}. "
+            f"Type new(3, {len(names) - 3}) in `memlnaut repl` first, or rename the column"
+        )
+    places = [fold(name) for name in known]
+    for place, name in enumerate(names):
+        if name in places and places[place] != name:
+            raise CommandError(
+                f"{table.path}: this mapping has {table.describe(columns[place])} in place "
+                f"{places.index(name) + 1} of {here}. Move that column, or rename it"
+            )
+
+
+def _own_inputs(table: Table, columns: list[int], names: list[str], expected: int) -> int:
+    """How many inputs the file says it has, or 0 if it does not say."""
+    if table.targets:
+        return len([column for column in columns if column not in table.targets])
+    inputs = [name for name in names if _INPUT.fullmatch(name)]
+    outputs = [name for name in names if _OUTPUT.fullmatch(name)]
+    if inputs and outputs and len(inputs) + len(outputs) == len(names):
+        return len(inputs)
+    if outputs and outputs == names[-len(outputs) :] and re.search(r"\D[01]$", outputs[0]):
+        return 0 if inputs and outputs[0] == "y1" else len(names) - len(outputs)
+    if expected < len(inputs) < len(names) and inputs == names[: len(inputs)]:
+        return len(inputs)
+    return 0

@@ -1,7 +1,10 @@
 """A model file of any known format, as the library's objects and back."""
 
-import re
+import json
+import struct
 import tempfile
+import zlib
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -9,25 +12,27 @@ from typing import Any
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats import cpp, flucoma_mlp
+from memlnaut_tools.formats import cpp, flucoma_mlp, foreign
 from memlnaut_tools.formats.files import as_text, read_file
+from memlnaut_tools.formats.flucoma import parse_json
 from memlnaut_tools.formats.network import CannotHold, Layer, Network, Scaling
 from memlnaut_tools.shim import library
 
-_NISPS_MAGIC = b"NISP"
-_JSON_OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
+NISPS_MAGIC = b"NISP"
+_FRAME = struct.Struct("<4sIII")  # The magic, the version, and the lengths of header and arrays.
 
 
 def read_model(path: Path) -> Any:
     """What the file holds, going by its content and never by its name."""
     data = read_file(path)
     try:
-        if data.startswith(_NISPS_MAGIC):
+        if data.startswith(NISPS_MAGIC):
             return library().load(str(path))
         if cpp.recognises(data):
             return to_mlp(cpp.parse(path, data))
-        if _JSON_OBJECT.match(data):
-            return to_mlp(flucoma_mlp.parse(path, as_text(path, data)))
+        foreign.refuse_known_bytes(path, data)
+        if (text := as_text(data)).lstrip().startswith("{"):
+            return _from_json(path, parse_json(path, text))
     except ValueError as error:
         message = str(error)
         raise CommandError(message if str(path) in message else f"{path}: {message}") from error
@@ -35,8 +40,31 @@ def read_model(path: Path) -> Any:
         raise CommandError(f"{path} is empty")
     raise CommandError(
         f"{path} is not a model: expected a .nisps file, the C++ firmware's .bin, "
-        "or FluCoMa's MLP JSON in UTF-8"
+        "or FluCoMa's MLP JSON. `memlnaut train` makes one from examples"
     )
+
+
+def _from_json(path: Path, document: dict[str, Any]) -> Any:
+    foreign.refuse_known_json(path, document)
+    if "mlp" in document:
+        return _to_classifier(*flucoma_mlp.parse_classifier(path, document))
+    return to_mlp(flucoma_mlp.parse(path, document))
+
+
+def _to_classifier(network: Network, classes: list[str]) -> Any:
+    """A Classifier builds only its own kind of network, but its file can hold any."""
+    nisps, inputs = library(), network.shape[0]
+    nisps.Classifier(1, classes)  # checks the names
+    # Every activation keeps the order of the outputs, so the logits choose the same class.
+    layers = [*network.layers[:-1], replace(network.layers[-1], activation="linear")]
+    net = to_mlp(Network(layers, {}, (np.zeros(inputs), np.ones(inputs))))
+    data = nisps_bytes(nisps.Trainer(net, nisps.SGD(0.1), loss="cross_entropy"))
+    magic, version, length, size = _FRAME.unpack_from(data)
+    body = data[_FRAME.size : -4]
+    content = {"classes": classes, "trainer": json.loads(body[:length])["content"]}
+    header = json.dumps({"kind": "classifier", "content": content}, ensure_ascii=False).encode()
+    data = _FRAME.pack(magic, version, len(header), size) + header + body[length:]
+    return from_nisps_bytes(data + struct.pack("<I", zlib.crc32(data)))
 
 
 def nisps_bytes(thing: Any) -> bytes:
@@ -60,9 +88,7 @@ def from_nisps_bytes(data: bytes) -> Any:
 def to_mlp(network: Network) -> Any:
     scalings = network.input_scaling, network.output_scaling
     net = library().MLP(network.shape, network.activations, 1, *scalings)
-    weights = [layer.weights.ravel() for layer in network.layers]
-    biases = [layer.biases for layer in network.layers]
-    net.set_weights(np.concatenate(weights + biases).tolist())
+    net.set_weights(network.parameters().tolist())
     net.metadata.update(network.metadata)
     return net
 

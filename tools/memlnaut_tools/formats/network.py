@@ -12,6 +12,10 @@ class CannotHold(Exception):
     """A format has no exact form for a model. The message says why."""
 
 
+class Inexact(CannotHold):
+    """The format could hold another network that plays nearly the same."""
+
+
 @dataclass(frozen=True, eq=False)
 class Layer:
     weights: np.ndarray  # [node][input]
@@ -34,11 +38,25 @@ class Network:
     def activations(self) -> tuple[str, ...]:
         return tuple(layer.activation for layer in self.layers)
 
+    def parameters(self) -> np.ndarray:
+        """In the order of the library's get_weights."""
+        weights = [layer.weights.ravel() for layer in self.layers]
+        return np.concatenate(weights + [layer.biases for layer in self.layers])
+
+    def scalings(self) -> tuple[Scaling, Scaling]:
+        """Copies of both, with one that changes nothing in place of None."""
+
+        def whole(scaling: Scaling | None, count: int) -> Scaling:
+            offsets, spans = scaling or (np.zeros(count), np.ones(count))
+            return offsets.astype(float), spans.astype(float)
+
+        return whole(self.input_scaling, self.shape[0]), whole(self.output_scaling, self.shape[-1])
+
     def activation_codes(self, names: tuple[str, ...]) -> list[int]:
         """Each layer's activation as its index in a format's `names`."""
         for number, name in enumerate(self.activations, 1):
             if name not in names:
-                raise CannotHold(f"layer {number} uses {name}, and it has only {', '.join(names)}")
+                raise Inexact(f"layer {number} uses {name}, and it has only {', '.join(names)}")
         return [names.index(name) for name in self.activations]
 
 

@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets spell them: 0.5, 0,5, 1 234,5 and 1,234.5."""
+"""Numbers as spreadsheets spell them: 0.5, 0,5, 1 234,5, 1,234.5 and 388 Hz."""
 
 import re
 from collections.abc import Iterable
@@ -17,6 +17,16 @@ _SPELLING = {
 _TO_PYTHON = {
     point: str.maketrans(point + "\u2212", ".-", group + _GAPS) for point, group in (".,", ",.")
 }
+_WITH_UNIT = re.compile(r"(.{0,40}?[0-9])\s*((?:[^\W\d_]|[%°℃])(?:[^\W\d]|[%°/²³]|\^[23])*2?)")
+_UNITS = re.compile(
+    r"[kmµμu]?(hz|s|secs?|v|a|g|m|t|pa)|ns|db[a-z]{0,2}|%|°[cf]?|deg(rees)?(/s)?|°/s|rad(/s)?|dps"
+    r"|m/s(\^?2|²)?|cm|px|bpm|cents?|ct|st|semitones?|oct(aves?)?|min|(milli)?seconds|lux|lufs",
+    re.IGNORECASE,
+)
+_NO_UNIT = re.compile(
+    r"[-–—]|[(\[].*[)\]]|-?[\d.,]+ ?(-|–|\.\.+|to) ?[\d.,]+|units?:?|ratio|raw|midi|cc|a\.u\.",
+    re.IGNORECASE,
+)
 
 
 def readings(text: str) -> dict[str, float]:
@@ -30,6 +40,22 @@ def readings(text: str) -> dict[str, float]:
 
 def is_number(text: str) -> bool:
     return any(spelling.fullmatch(text) for spelling in _SPELLING.values())
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """A number and the word after it, or else `text` and nothing."""
+    found = _WITH_UNIT.fullmatch(text) if len(text) < 60 else None
+    return (found[1], found[2]) if found and is_number(found[1]) else (text, "")
+
+
+def is_quantity(text: str) -> bool:
+    """A number, bare or with a unit that we know: "388 Hz", but not "808 bass"."""
+    return is_number(text) or bool(_UNITS.fullmatch(split_unit(text)[1]))
+
+
+def is_unit(text: str) -> bool:
+    """What a row of units has: "Hz", "(steps)", "0-127", or a dash for none."""
+    return len(text) < 30 and bool(_UNITS.fullmatch(text) or _NO_UNIT.fullmatch(text))
 
 
 def usual_point(separator: str) -> str:

@@ -1,1 +1,1 @@
-"""What `memlnaut train` does: plan a network, have the board train it, and report."""
+"""Around a model: planning a run for the board, scoring it, and readying it to play or export."""

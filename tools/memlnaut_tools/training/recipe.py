@@ -2,8 +2,9 @@
 
 import hashlib
 import math
-import random
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,19 @@ from typing import Any
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.formats.examples import Examples
+from memlnaut_tools.formats.examples import Examples, read_examples
 from memlnaut_tools.formats.models import read_model
 from memlnaut_tools.shim import library
-from memlnaut_tools.training.scaling import column_scaling, stretched_columns
+from memlnaut_tools.training import scaling
+from memlnaut_tools.training.holdout import Split, hold_out
 from memlnaut_tools.wording import counted
 
 RATES = {"sgd": 0.1, "rmsprop": 0.005, "adam": 0.01}
 DEFAULT_STEPS = 6000
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 2000
 RECORD = "training"  # the key in a model's metadata
+# Version 1 took identifiers and times for columns like any other, and knew of no recordings.
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Job:
     examples: Examples
     recipe: Recipe
     resumed: Any = None  # the model to go on from
+    version: int = VERSION
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -58,25 +63,18 @@ class Job:
         moments = library().optimizer(self.recipe.optimizer, 1).MOMENTS
         return 4 * (count * (2 + moments) + work)
 
-    def split(self) -> list[np.ndarray]:
-        """The numbers of the rows to learn from, then of any that are held out."""
-        share, count = self.recipe.validation, len(self.examples)
-        if not share:
-            return [np.arange(count)]
-        draw = random.Random(self.recipe.seed).random  # the same in every version of Python
-        groups: dict[str, list[int]] = {}
-        for row in sorted(range(count), key=lambda _: draw()):
-            groups.setdefault(
-                self.examples.labels[row] if self.examples.labels else "", []
-            ).append(row)
-        held = np.zeros(count, bool)
-        for rows in groups.values():  # Each class gives its share, and keeps an example.
-            held[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
-        if not held.any():
-            raise CommandError(
-                f"--validation {share:g} of {count} examples holds none out: raise it or drop it."
-            )
-        return [np.flatnonzero(~held), np.flatnonzero(held)]
+    @property
+    def row_bytes(self) -> int:
+        return 4 * (self.shape[0] + self.shape[-1])
+
+    @cached_property
+    def split(self) -> Split:
+        return hold_out(self.examples, self.recipe.validation, self.recipe.seed)
+
+    @cached_property
+    def constant_inputs(self) -> dict[int, float]:
+        """The value of each that never varies in the rows to learn from."""
+        return _constants(self.examples.inputs[self.split.parts[0]])
 
     def rows(self) -> np.ndarray:
         """Inputs and targets side by side, as the board stores them."""
@@ -91,9 +89,18 @@ class Job:
     def model(self) -> Any:
         """A trainer or a classifier, ready to be sent."""
         try:
-            return self.resumed or self._fresh_model()
+            return self.resumed or self.fix_constants(self._fresh_model())
         except ValueError as error:
             raise CommandError(f"Cannot build the network: {error}.") from None
+
+    def fix_constants(self, model: Any) -> Any:
+        """Training leaves these as they are, so it changes only a new model or an older one."""
+        outputs = {} if self.examples.labels else _constants(self.examples.outputs)
+        inputs = self.constant_inputs
+        if self.examples.labels and not model.net.input_scaling:
+            inputs = dict.fromkeys(inputs, 0.0)  # It will see them less their means.
+        scaling.fix_constants(model.net, inputs, outputs)
+        return model
 
     def _fresh_model(self) -> Any:
         nisps, recipe, examples = library(), self.recipe, self.examples
@@ -109,26 +116,37 @@ class Job:
             )
         # A linear output can reach both ends of a column's range, which a sigmoid cannot.
         activations = (recipe.activation,) * len(recipe.hidden) + ("linear",)
-        scalings = column_scaling(examples.inputs), column_scaling(examples.outputs)
+        scalings = (
+            scaling.column_scaling(examples.inputs, self.constant_inputs),
+            scaling.column_scaling(examples.outputs),
+        )
         net = nisps.MLP(self.shape, activations, recipe.seed, *scalings)
         return nisps.Trainer(net, rule, recipe.batch_size, seed=recipe.seed)
 
     def metadata(self, epochs_run: int) -> dict[str, Any]:
         examples = self.examples
         record = {
-            "version": 1,
+            "version": self.version,
             "recipe": asdict(self.recipe),
             "epochs_run": epochs_run,
             "examples": _fingerprint(examples),
+            "label": examples.label_name,
+            "positions": list(examples.positions),
         }
         metadata: dict[str, Any] = {
             "inputs": list(examples.input_names),
             "outputs": list(examples.classes or examples.output_names),
             RECORD: record,
         }
-        stretched = [stretched_columns(examples.inputs), stretched_columns(examples.outputs)]
-        if any(stretched) and not examples.labels:
-            metadata["stretched"] = stretched
+        if not examples.labels:
+            stretched = [
+                scaling.stretched_columns(examples.inputs, list(self.constant_inputs)),
+                scaling.stretched_columns(examples.outputs),
+            ]
+            if any(stretched):
+                metadata["stretched"] = stretched
+            if controllers := scaling.controller_columns(examples.outputs):
+                metadata["controllers"] = controllers
         return metadata
 
 
@@ -158,18 +176,25 @@ def new_job(examples: Examples, given: dict[str, Any]) -> Job:
     return Job(examples, replace(defaults, **given))
 
 
-def resumed_job(examples: Examples, given: dict[str, Any], path: Path) -> Job:
+def resumed_job(
+    paths: Sequence[Path], columns: dict[str, Any], given: dict[str, Any], path: Path
+) -> Job:
     model = read_model(path)
     try:
         record = model.net.metadata[RECORD]
         stored = {field.name: record["recipe"][field.name] for field in fields(Recipe)}
         recipe = replace(Recipe(**stored), hidden=tuple(stored["hidden"]))
         epochs_run, fingerprint = int(record["epochs_run"]), record["examples"]
+        version = record["version"]
     except (AttributeError, LookupError, TypeError, ValueError):
         raise CommandError(f"Cannot resume {path}: `memlnaut train` did not write it.") from None
+    examples = read_examples(*paths, **columns, keep_bookkeeping=version == 1)
+    if version == 1:
+        examples = replace(examples, recordings=())
     if fingerprint != _fingerprint(examples):
         raise CommandError(
-            f"Cannot resume {path}: it was trained on other examples or columns. "
+            f"Cannot resume {path}: it was trained on other examples or columns"
+            f"{', or an earlier release misread these' * (version == 1)}. "
             "Leave out --resume to train afresh."
         )
     for name in given.keys() - {"epochs", "patience", "min_error"}:
@@ -186,7 +211,11 @@ def resumed_job(examples: Examples, given: dict[str, Any], path: Path) -> Job:
     if epochs_run >= recipe.epochs:
         more = _default_epochs(len(examples), recipe.batch_size, recipe.validation)
         recipe = replace(recipe, epochs=epochs_run + more)
-    return Job(examples, replace(recipe, **given), model)
+    return Job(examples, replace(recipe, **given), model, version)
+
+
+def _constants(columns: np.ndarray) -> dict[int, float]:
+    return {column: float(columns[0, column]) for column in scaling.constant_columns(columns)}
 
 
 def _default_epochs(count: int, batch_size: int, validation: float) -> int:
@@ -196,5 +225,7 @@ def _default_epochs(count: int, batch_size: int, validation: float) -> int:
 
 def _fingerprint(examples: Examples) -> str:
     described = ascii((examples.inputs.shape, examples.outputs.shape, examples.labels)).encode()
+    if examples.recordings:
+        described += ascii(examples.recordings).encode()
     values = np.hstack([examples.inputs, examples.outputs]).astype("<f4").tobytes()
     return hashlib.sha256(described + values).hexdigest()[:16]

@@ -23,6 +23,7 @@ PACKING_BYTES = 2048
 SLICE_TIMEOUT = 600.0
 # A pulled cable costs the training since the last checkpoint.
 CHECKPOINT_SECONDS = 30.0
+LARGEST_RAM = 520 * 1024  # an RP2350's
 
 
 class Epoch(NamedTuple):
@@ -39,6 +40,17 @@ class Outcome:
     last_epoch: int
     skipped: int
     ending: str  # "epochs", "fitted", "patience" or "interrupted"
+
+
+def check_size(job: Job) -> None:
+    """Refuses at once what no board could nearly hold. The board itself judges the rest."""
+    if len(job.examples) * job.row_bytes > 2 * LARGEST_RAM:
+        widest = "classes" if len(job.examples.classes) > job.shape[0] else "columns"
+        raise CommandError(
+            f"{len(job.examples)} examples are too many for the board: at {job.row_bytes} bytes "
+            f"each, fewer than {LARGEST_RAM // job.row_bytes} would fit on any. "
+            f"Use fewer rows or {widest}."
+        )
 
 
 def pack_heap(link: Link) -> None:
@@ -61,17 +73,16 @@ def send(link: Link, job: Job, backend: str | None) -> str:
         )
     link.write(MODEL_IN_TRANSIT, nisps_bytes(job.model()))
     free, in_one_piece = link.call("training.load", MODEL_IN_TRANSIT)
-    row_bytes = 4 * (job.shape[0] + job.shape[-1])
-    room = max(0, min(free - job.model_bytes - WORKING_BYTES, in_one_piece)) // row_bytes
+    room = max(0, min(free - job.model_bytes - WORKING_BYTES, in_one_piece)) // job.row_bytes
     if len(job.examples) > room:
         # Free memory varies a little from run to run, and the number that is given has to fit.
         raise CommandError(
             f"{len(job.examples)} examples are too many for the board: "
             f"{room - room // 50} would fit beside this network. Use fewer rows or columns."
         )
-    rows, parts = job.rows(), job.split()
+    rows, parts = job.rows(), job.split.parts
     link.call("training.reserve", [len(part) for part in parts])
-    step = max(1, CHUNK_BYTES // row_bytes)
+    step = max(1, CHUNK_BYTES // job.row_bytes)
     with progress_bar("Sending", len(rows)) as bar:
         for which, part in enumerate(parts):
             for chunk in np.split(rows[part], range(step, len(part), step)):
@@ -119,7 +130,8 @@ class Run:
         best_epoch, skipped = self._link.call("training.finish", MODEL_IN_TRANSIT)
         if not best_epoch:
             raise CommandError("Stopped before the end of the first epoch, so there is no model.")
-        return Outcome(self._fetch(), self._epochs, best_epoch, self._last_epoch, skipped, ending)
+        model = self._job.fix_constants(self._fetch())
+        return Outcome(model, self._epochs, best_epoch, self._last_epoch, skipped, ending)
 
     def _checkpoint(self) -> None:
         try:
@@ -129,7 +141,7 @@ class Run:
             return  # Too little flash or heap for a spare copy is no reason to stop.
         _trainer(model).restore_best()
         _trainer(model).drop_best()
-        self.fetched = model
+        self.fetched = self._job.fix_constants(model)
 
     def _fetch(self) -> Any:
         model = from_nisps_bytes(self._link.take(MODEL_IN_TRANSIT))

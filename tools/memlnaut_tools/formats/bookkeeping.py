@@ -1,0 +1,141 @@
+"""Knows the columns that number or time the rows.
+
+A network that is given one learns when an example was recorded, and scores well on nothing else.
+A name is often not enough, as a synthesiser has a delay "time" and an FM "index".
+"""
+
+import re
+from collections.abc import Iterable
+from enum import Enum
+
+import numpy as np
+
+from memlnaut_tools.errors import CommandError
+from memlnaut_tools.formats.table import Table, fold
+
+
+class Kind(Enum):
+    IDENTIFIER = "an identifier"
+    TIME = "the time"
+    LIKELY_TIME = "it looks like the time"
+    LIKELY_COUNTER = "it looks like a counter"
+
+
+def _words(text: str) -> set[str]:
+    return set(text.split())
+
+
+_NUMBER = _words("id ids no nr num number idx index name #")
+_RECORDING = _words("recording take session trial subject participant performer person user")
+_RECORDING |= _words("file filename")
+_COUNTED = _words("rec run round rep repetition segment window sequence seq series batch")
+_COUNTED |= _words("row line frame sample example instance record packet count counter n i")
+_STAMP = _words("timestamp timestamps stamp datetime date epoch unixtime uptime")
+_CLOCK = _words("time t ts elapsed millis micros clock tick ticks since start unix utc in")
+_CLOCK |= _words("s sec secs seconds ms msec milliseconds us μs microseconds ns")
+_AXIS = re.compile(r"[xyz]\d*")
+# Seconds since 1970 lie here from 2001 to 2096. Other clocks count in thousandths of them.
+_UNIX_TIME = 1e9, 4e9
+_MOSTLY = 0.75
+_ROWS_TO_TRUST_A_RAMP = 30
+
+
+def kind_of(table: Table, column: int) -> Kind | None:
+    """For a column of numbers."""
+    words = _name_words(table, column)
+    if words & _STAMP:
+        return Kind.TIME
+    if _names_an_identifier(words):
+        return Kind.IDENTIFIER
+    is_clock = bool(words) and words <= _CLOCK
+    is_counter = bool(words) and words <= _NUMBER | _COUNTED
+    if not (is_clock or is_counter or len(table.rows[0].cell(column)) >= 10):
+        return None
+    values = _values(table, column)
+    if values is None or len(values) < 2:
+        return None
+    steps = np.diff(values)
+    for scale in (1, 1e3, 1e6, 1e9):
+        if _UNIX_TIME[0] * scale <= values.min() and values.max() <= _UNIX_TIME[1] * scale:
+            if np.ptp(values) < 0.1 * values.min() and (values.max() > values.min()):
+                return Kind.TIME
+    if is_clock and np.mean(steps >= 0) > _MOSTLY and (steps > 0).sum() > 2 * (steps < 0).sum():
+        return Kind.LIKELY_TIME
+    if is_counter and (values % 1 == 0).all() and (steps == 1).any():
+        if np.isin(steps, (0, 1)).mean() > _MOSTLY:
+            return Kind.LIKELY_COUNTER
+    return None
+
+
+def is_ramp(table: Table, column: int) -> bool:
+    """Whether it climbs steadily from the first row to the last, as no sensor does."""
+    if len(table.rows) < _ROWS_TO_TRUST_A_RAMP or _AXIS.fullmatch(fold(table.names[column])):
+        return False
+    values = _values(table, column)
+    if values is None:
+        return False
+    steps = np.diff(values)
+    usual = np.median(steps)
+    return bool((steps > 0).all() and np.mean(abs(steps - usual) < usual / 2) > _MOSTLY)
+
+
+def is_sweep(table: Table, column: int) -> bool:
+    """Whether it moves one way on every row, so that anything that follows it looks like time."""
+    values = _values(table, column)
+    return values is not None and len(set(np.sign(np.diff(values)))) == 1
+
+
+def recordings(
+    tables: list[Table], candidates: Iterable[list[int]]
+) -> tuple[str, tuple[str, ...]] | None:
+    """What groups the rows into recordings, and each row's recording.
+
+    Each candidate is a column that is not in use, as its number in each table.
+    """
+    found = []
+    for columns in candidates:
+        table, column = tables[0], columns[0]
+        words = _name_words(table, column)
+        kind = None if table.text_in(column) else kind_of(table, column)
+        pairs = list(zip(tables, columns, strict=True))
+        if _names_an_identifier(words) or kind == Kind.LIKELY_COUNTER:
+            cells = tuple(cell for table, column in pairs for cell in table.cells(column))
+            changes = sum(a != b for a, b in zip(cells, cells[1:], strict=False))
+            in_runs = 2 * changes < len(cells)
+            if in_runs or kind != Kind.LIKELY_COUNTER and len(set(cells)) < len(cells):
+                found.append((table.describe(column), cells))
+                continue
+        if kind not in (None, Kind.IDENTIFIER):
+            found.append((f"each restart of {table.describe(column)}", _between_restarts(pairs)))
+    useful = [each for each in found if len(set(each[1])) > 1]
+    return max(useful, key=lambda each: len(set(each[1])), default=None)
+
+
+def _between_restarts(pairs: list[tuple[Table, int]]) -> tuple[str, ...]:
+    parts = [_values(table, column) for table, column in pairs]
+    if any(part is None for part in parts):
+        return ()
+    restarts = (
+        np.diff(np.hstack([part for part in parts if part is not None]), prepend=-np.inf) < 0
+    )
+    # Rows that have been shuffled go back in time at every other step.
+    return tuple(map(str, np.cumsum(restarts))) if restarts.mean() < 1 - _MOSTLY else ()
+
+
+def _name_words(table: Table, column: int) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", table.names[column])
+    return set(re.findall(r"[^\W_]+|#", fold(spaced)))
+
+
+def _names_an_identifier(words: set[str]) -> bool:
+    if words & {"id", "uid", "uuid"} or words in ({"training", "round"}, {"unnamed", "0"}):
+        return True
+    return bool(words & _RECORDING) and words <= _RECORDING | _NUMBER
+
+
+def _values(table: Table, column: int) -> np.ndarray | None:
+    try:
+        values = table.doubles([column])[:, 0]
+    except CommandError:
+        return None  # If the column is used, its bad cell is refused then.
+    return values if np.isfinite(values).all() else None

@@ -1,0 +1,46 @@
+"""Tells how the instrument will play each of a model's columns."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from memlnaut_tools.formats.matching import Signature
+from memlnaut_tools.formats.models import to_network
+from memlnaut_tools.training.printing import print_table
+from memlnaut_tools.training.scaling import CONTROLLER_SPAN
+
+
+def print_columns(model: Any, inputs: int, routes: Sequence[Sequence[Any]]) -> None:
+    """Each route is an output's channel, controller or None, low and high."""
+    network = to_network(model)
+    if not (network.input_scaling or network.output_scaling or "inputs" in model.metadata):
+        click.echo("Every input and output runs from 0 to 1, over its whole travel.")
+        return
+    names = Signature.of(model.metadata, inputs, network.shape[-1])
+    (in_offsets, in_spans), (offsets, spans) = network.scalings()
+    is_fixed = model.KIND == "network" or not model.like_count  # A like can move anything.
+    first, last = network.layers[0], network.layers[-1]
+    rows = []
+    for index, name in enumerate(names.inputs):
+        how = f"its travel is {in_offsets[index]:g} to {in_offsets[index] + in_spans[index]:g}"
+        if is_fixed and not first.weights[:, index].any():
+            how = "never varied, so it has no effect"
+        rows.append([name, f"input {index + 1}", how])
+    for index, (name, route) in enumerate(zip(names.outputs, routes, strict=True)):
+        channel, controller, low, high = route
+        offset, span = offsets[index], spans[index]
+        how = f"{offset:g} to {offset + span:g} is sent as {low} to {high}"
+        if is_fixed and last.activation == "linear" and not last.weights[index].any():
+            level = float(last.biases[index])
+            sent = round(low + (high - low) * min(max(level, 0), 1))
+            how = f"always {offset + span * level:g}, sent as {sent}"
+        elif (offset, span, low, high) == (0, CONTROLLER_SPAN, 0, CONTROLLER_SPAN):
+            how = "sent as the file's own numbers"
+        place = "muted" if controller is None else f"CC {controller}, channel {channel}"
+        meant = re.fullmatch(r"cc[-_ #]?([0-9]{1,3})", name, re.IGNORECASE)
+        if meant and controller != int(meant[1]):
+            how += f"; route({index + 1}, cc={int(meant[1])}) sends it to that controller"
+        rows.append([name, place, how])
+    print_table(["column", "control", "played"], rows, of_numbers=False)
