@@ -163,7 +163,6 @@ def train(
         job = resumed_job(data, columns, given, checkpoint)
     else:
         job = new_job(read_examples(*data, **columns), given)
-    session.check_size(job)
     unseen = _test_examples(job, test, data, sheet) if test else None
     print_notes(job.examples.notes + job.split.notes + (unseen.notes if unseen else ()))
 

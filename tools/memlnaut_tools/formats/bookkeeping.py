@@ -6,11 +6,13 @@ A name is often not enough, as a synthesiser has a delay "time" and an FM "index
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from enum import Enum
 
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
+from memlnaut_tools.formats.numbers import readings
 from memlnaut_tools.formats.table import Table, fold
 
 
@@ -31,11 +33,12 @@ _RECORDING |= _words("file filename")
 _COUNTED = _words("rec run round rep repetition segment window sequence seq series batch")
 _COUNTED |= _words("row line frame sample example instance record packet count counter n i")
 _STAMP = _words("timestamp timestamps stamp datetime date epoch unixtime uptime")
-_CLOCK = _words("time t ts elapsed millis micros clock tick ticks since start unix utc in")
+_CLOCK = _words("time t ts elapsed millis micros clock tick ticks since start unix utc in day")
 _CLOCK |= _words("s sec secs seconds ms msec milliseconds us μs microseconds ns")
 _AXIS = re.compile(r"[xyz]\d*")
-# Seconds since 1970 lie here from 2001 to 2096. Other clocks count in thousandths of them.
-_UNIX_TIME = 1e9, 4e9
+# This century, in seconds since 1970 or in thousandths of them, and in days since 1900.
+_UNIX_TIMES = [(1e9 * scale, 4e9 * scale) for scale in (1, 1e3, 1e6, 1e9)]
+_SPREADSHEET_DAYS = 36_526.0, 73_050.0
 _MOSTLY = 0.75
 _ROWS_TO_TRUST_A_RAMP = 30
 
@@ -49,16 +52,17 @@ def kind_of(table: Table, column: int) -> Kind | None:
         return Kind.IDENTIFIER
     is_clock = bool(words) and words <= _CLOCK
     is_counter = bool(words) and words <= _NUMBER | _COUNTED
-    if not (is_clock or is_counter or len(table.rows[0].cell(column)) >= 10):
+    is_huge = max(readings(table.rows[0].cell(column)).values(), default=0) >= _UNIX_TIMES[0][0]
+    if not (is_clock or is_counter or is_huge):
         return None
     values = _values(table, column)
     if values is None or len(values) < 2:
         return None
     steps = np.diff(values)
-    for scale in (1, 1e3, 1e6, 1e9):
-        if _UNIX_TIME[0] * scale <= values.min() and values.max() <= _UNIX_TIME[1] * scale:
-            if np.ptp(values) < 0.1 * values.min() and (values.max() > values.min()):
-                return Kind.TIME
+    low, high = values.min(), values.max()
+    for first, last in _UNIX_TIMES + [_SPREADSHEET_DAYS] * is_clock:
+        if first <= low < high <= min(last, 1.1 * low):
+            return Kind.TIME
     if is_clock and np.mean(steps >= 0) > _MOSTLY and (steps > 0).sum() > 2 * (steps < 0).sum():
         return Kind.LIKELY_TIME
     if is_counter and (values % 1 == 0).all() and (steps == 1).any():
@@ -71,7 +75,8 @@ def is_ramp(table: Table, column: int) -> bool:
     """Whether it climbs steadily from the first row to the last, as no sensor does."""
     if len(table.rows) < _ROWS_TO_TRUST_A_RAMP or _AXIS.fullmatch(fold(table.names[column])):
         return False
-    values = _values(table, column)
+    start = replace(table, rows=table.rows[:_ROWS_TO_TRUST_A_RAMP])  # It settles most at once.
+    values = _values(table, column) if is_sweep(start, column) else None
     if values is None:
         return False
     steps = np.diff(values)

@@ -96,6 +96,11 @@ def choose(table: Table, choice: Choice, is_one_of_several: bool) -> Columns:
     left_out = unusable(table, others, choice.keep_bookkeeping)
     free = [column for column in others if column not in left_out]
 
+    def drop_empty() -> None:
+        for column in [column for column in free if not any(table.cells(column))]:
+            left_out[column] = "it is empty"
+            free.remove(column)
+
     open_ended = choice.label is None and choice.outputs is None
     by_file = open_ended and is_one_of_several and not table.targets
     if choice.inputs is None:
@@ -105,6 +110,7 @@ def choose(table: Table, choice: Choice, is_one_of_several: bool) -> Columns:
                 f"say which of the {len(free)} columns of {table.path}{names} are inputs: "
                 "a count such as --inputs 2, or names such as --inputs x,y"
             )
+        drop_empty()  # Under a count, that would move an output into an input's place.
         has_classes = by_file or choice.label is not None or {*targets} & {*table.categories}
         if has_classes and not choice.keep_bookkeeping:
             ramps = [column for column in free if is_ramp(table, column)]
@@ -115,6 +121,7 @@ def choose(table: Table, choice: Choice, is_one_of_several: bool) -> Columns:
     inputs = inputs or take(table, free, "inputs", choice.inputs, left_out)
     if choice.label is not None or outputs:
         return Columns(inputs, outputs, label, {} if was_named else left_out)
+    drop_empty()
     if by_file and not free:
         _check_for_a_label(table)
         return Columns(inputs, left_out=left_out)

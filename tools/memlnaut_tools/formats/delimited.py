@@ -1,7 +1,6 @@
 """Text with a separator between its cells: CSV and its kin, Max's coll and Pd's text."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -26,7 +25,7 @@ def parse(path: Path, text: str, asked: Sequence[str]) -> Table:
     if " -> " in text:
         text = _SERIAL_MONITOR.sub("", text)
     if _is_messages(text):
-        first = text[: text.index(";")]
+        first = text[: text.index(";")].rpartition("\n")[2]
         if "," not in first or _COLL_INDEX.match(first):
             return find_table(path, _without_index(gather(path, _messages(text))), asked, " ")
         text = text.replace(";", "")
@@ -40,7 +39,7 @@ def parse(path: Path, text: str, asked: Sequence[str]) -> Table:
 
 def lines_of(text: str) -> Iterator[str]:
     """One at a time, so that a file past the limits is not split whole."""
-    return iter(io.StringIO(text, newline="\n"))
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
 
 
 def _rows(text: str, separator: str, *more: str) -> Iterator[Row]:
@@ -83,19 +82,30 @@ def _messages(text: str) -> Iterator[Row]:
     """Pd wraps a long one over several lines. Each starts with coll's index, or with ""."""
     pending: list[str] = []
     for number, line in enumerate(chain(lines_of(text), [";"]), 1):
-        line = line.strip()
-        if line or pending:
-            pending.append(line)
-        if line.endswith(";") or len(pending) > MOST_COLUMNS:
+        line = "" if line.startswith("# ") and ";" not in line else line.strip()
+        pending.append(line)
+        ends = line.endswith(";")
+        if ends or not _is_wrapped(line) or len(pending) > MOST_COLUMNS:
             message = " ".join(pending).removesuffix(";")
-            index = _COLL_INDEX.match(message)
-            atoms = islice(_ATOM.finditer(message, index.end() if index else 0), MOST_COLUMNS)
-            cells = [(atom[1] or atom[2] or "").replace("\\", "") for atom in atoms]
-            if cells:
+            index = _COLL_INDEX.match(message) if ends else None
+            if cells := _atoms(message[index.end() :] if index else message):
                 yield Row(
                     number + 1 - len(pending), [index[1].strip('"') if index else "", *cells]
                 )
             pending.clear()
+
+
+def _atoms(message: str) -> list[str]:
+    if '"' not in message and "\\" not in message:
+        return message.split(None, MOST_COLUMNS)
+    atoms = islice(_ATOM.finditer(message), MOST_COLUMNS)
+    return [(atom[1] or atom[2] or "").replace("\\", "") for atom in atoms]
+
+
+def _is_wrapped(line: str) -> bool:
+    """A title has no semicolon either, but it does not end in a run of numbers."""
+    atoms = line.rsplit(None, 2)[-2:]
+    return bool(atoms) and all(map(is_number, atoms))
 
 
 def _without_index(rows: list[Row]) -> list[Row]:

@@ -14,13 +14,14 @@ from memlnaut_tools.formats import bookkeeping, flucoma
 from memlnaut_tools.formats.columns import Choice, Columns, choose, spell_left_out
 from memlnaut_tools.formats.labels import file_classes, read_labels
 from memlnaut_tools.formats.sources import read_source
-from memlnaut_tools.formats.table import MOST_CELLS, MOST_ROWS, Table, fold, listed, too_big
+from memlnaut_tools.formats.table import MOST_CELLS, MOST_ROWS, Row, Table, fold, listed, too_big
 from memlnaut_tools.paths import LIB
 from memlnaut_tools.wording import counted
 
 EXAMPLES = LIB.parent / "examples"
 
 _FILES_THAT_ARE_RECORDINGS = 3
+_LARGEST_RAM = 520 * 1024  # an RP2350's
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,8 @@ def read_examples(*paths: Path, **options: Any) -> Examples:
     choice = Choice(**options)
     sources = read_sources(paths, choice.asked, choice.sheet)
     if isinstance(sources[0], flucoma.Points):
-        return from_flucoma(sources, choice)
+        _check_size(len(sources[0].by_id), sources[0].width + 1, "columns")
+        return _within_reach(from_flucoma(sources, choice))
     tables = [source for source in sources if isinstance(source, Table)]
     # Columns are judged by their values, of which the longest table has most.
     model = max(tables, key=lambda table: len(table.rows))
@@ -60,7 +62,10 @@ def read_examples(*paths: Path, **options: Any) -> Examples:
     chosen = [_moved(columns, place) for place in places]
     tables = [table.complete_in(each.used) for table, each in zip(tables, chosen, strict=True)]
     classes = [] if columns.targets else file_classes(paths)
-    examples = join(tables, chosen, classes)
+    # The numbers take longest to read, so this comes first. A classifier has two outputs or more.
+    count = sum(len(table.rows) for table in tables)
+    _check_size(count, len(columns.inputs) + (len(columns.outputs) or 2), "columns")
+    examples = _within_reach(join(tables, chosen, classes))
 
     notes = []
     if columns.left_out:
@@ -81,6 +86,22 @@ def read_examples(*paths: Path, **options: Any) -> Examples:
         positions=(max(model.names) + 1, *columns.used),
         notes=(*examples.notes, *notes),
     )
+
+
+def _within_reach(examples: Examples) -> Examples:
+    inputs, classes = len(examples.input_names), len(examples.classes)
+    width = inputs + len(examples.output_names) + classes
+    _check_size(len(examples), width, "classes" if classes > inputs else "columns")
+    return examples
+
+
+def _check_size(count: int, width: int, widest: str) -> None:
+    """Refuses at once what no board could nearly hold. The board itself judges the rest."""
+    if 4 * count * width > 2 * _LARGEST_RAM:
+        raise CommandError(
+            f"{count} examples are too many for the board: fewer than "
+            f"{_LARGEST_RAM // (4 * width)} would fit on any. Use fewer rows or {widest}."
+        )
 
 
 def read_sources(
@@ -181,7 +202,8 @@ def from_flucoma(sources: list[Table | flucoma.Points], choice: Choice) -> Examp
     (answers,) = others
     ids = flucoma.shared_ids(points, answers)
     left = points.numbers(ids)
-    labels = answers.labels(ids)
+    cells = [Row(number, [label.strip()]) for number, label in enumerate(answers.labels(ids), 1)]
+    labels = read_labels([(Table(answers.path, {0: ""}, cells, row_word="point"), 0)])
     right = np.empty((len(ids), 0), np.float32) if labels else answers.numbers(ids)
     for role, option, file, values in (
         ("inputs", choice.inputs, points.path, left),

@@ -1,5 +1,6 @@
 """Reading and writing a user's file, with a size limit and without losing anything."""
 
+import logging
 import os
 import secrets
 import shutil
@@ -11,6 +12,8 @@ from bs4 import UnicodeDammit
 from memlnaut_tools.errors import CommandError
 
 SIZE_LIMIT = 16 * 1024 * 1024
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # Our own error says it better.
 
 
 def read_file(path: Path) -> bytes:
@@ -25,9 +28,15 @@ def read_file(path: Path) -> bytes:
     raise CommandError(f"{path} is over the limit of 16 MB, far more than a board can hold")
 
 
-def as_text(data: bytes) -> str:
+def as_text(path: Path, data: bytes) -> str:
     """UTF-16 after its byte-order mark, or else UTF-8, or else what Excel writes on Windows."""
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if data and decoded.contains_replacement_characters:
+        raise CommandError(
+            f"{path} is not text in Unicode or in a Western encoding. "
+            'Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
+        )
+    return decoded.unicode_markup or ""
 
 
 def check_target(path: Path, force: bool) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,10 @@ from memlnaut_tools.formats.numbers import FLOAT32_MAX
 
 def parse_json(path: Path, text: str) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        entries: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in entries:
-                raise CommandError(f"{path}: {key!r} appears twice")
-            entries[key] = value
+        entries = dict(pairs)
+        if len(entries) < len(pairs):
+            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+            raise CommandError(f"{path}: {key!r} appears twice")
         return entries
 
     try:

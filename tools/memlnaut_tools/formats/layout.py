@@ -87,7 +87,7 @@ class _Layout:
         if headers:
             header = max(headers, key=self.merit)
             return header, self.rows[self.rows.index(header) + 1 :]
-        body = [row for row in above if self.value_count(row)]
+        body = [row for row in above if self.value_count(row) or _has_hash(row)]
         first = next((row for row in body if not _has_hash(row)), self.example)
         for column in self.numeric:
             cell = first.cell(column)
@@ -120,8 +120,8 @@ class _Layout:
         for row in rows:
             if _has_hash(row):
                 rest = row.cells[0][1:].strip()
-                others = [column for column in self.numeric if column]
-                if not others or not all(self.is_value(row.cell(column)) for column in others):
+                fits = self.separator != " " and len(row.cells) == len(self.example.cells) > 1
+                if not (self.value_count(row) or fits and is_number(rest)):
                     continue
                 if 0 in self.numeric or rest in firsts or not (is_number(rest) or is_asked):
                     struck.append(row)

@@ -1,6 +1,7 @@
 """A model file of any known format, as the library's objects and back."""
 
 import json
+import re
 import struct
 import tempfile
 import zlib
@@ -19,6 +20,7 @@ from memlnaut_tools.formats.network import CannotHold, Layer, Network, Scaling
 from memlnaut_tools.shim import library
 
 NISPS_MAGIC = b"NISP"
+_JSON_OBJECT = re.compile(rb"[\xef\xbb\xbf\xff\xfe\0\s]*(```.*\s*|//.*\s*)?\{")
 _FRAME = struct.Struct("<4sIII")  # The magic, the version, and the lengths of header and arrays.
 
 
@@ -31,8 +33,8 @@ def read_model(path: Path) -> Any:
         if cpp.recognises(data):
             return to_mlp(cpp.parse(path, data))
         foreign.refuse_known_bytes(path, data)
-        if (text := as_text(data)).lstrip().startswith("{"):
-            return _from_json(path, parse_json(path, text))
+        if _JSON_OBJECT.match(data):
+            return _from_json(path, parse_json(path, as_text(path, data)))
     except ValueError as error:
         message = str(error)
         raise CommandError(message if str(path) in message else f"{path}: {message}") from error

@@ -23,23 +23,25 @@ def parse(path: Path, document: Any) -> Table | None:
         raise CommandError(f"{path} has no examples")
     if not isinstance(document, list) or not isinstance(document[0], dict):
         return None
-    fields = list(_fields(path, 1, document[0]))
+    first = _fields(path, 1, document[0])
+    fields = list(first)
 
     def rows() -> Iterator[Row]:
         for number, record in enumerate(document, 1):
             values = _fields(path, number, record)
-            for _, name in sorted(values.keys() ^ set(fields)):
+            if values.keys() != first.keys():
+                _, name = min(values.keys() ^ first.keys())
                 raise CommandError(f"{path}: only one of records 1 and {number} has {name!r}")
             yield Row(number, [spell(values[field]) for field in fields])
 
     table_rows = gather(path, rows())
     targets = tuple(c for c, (side, _) in enumerate(fields) if side == "ys")
     # ml5 wants a class's name as a string, even where that is a number.
-    first = list(_fields(path, 1, document[0]).values())
+    values = list(first.values())
     categories = tuple(
         c
         for c in targets
-        if isinstance(first[c], str) and (len(targets) == 1 or not is_number(first[c]))
+        if isinstance(values[c], str) and (len(targets) == 1 or not is_number(values[c]))
     )
     names = {column: name for column, (_, name) in enumerate(fields)}
     return Table(
@@ -51,7 +53,7 @@ def _fields(path: Path, number: int, record: Any) -> dict[tuple[str, str], Any]:
     """Each value, by its side, if it has one, and its name."""
     if not isinstance(record, dict):
         raise CommandError(f"{path}, record {number}: expected an object")
-    if not record.keys() & _SIDES.keys():
+    if "xs" not in record and "ys" not in record:
         return {("", name): value for name, value in record.items()}
     fields = {}
     for side, letter in _SIDES.items():
@@ -61,9 +63,10 @@ def _fields(path: Path, number: int, record: Any) -> dict[tuple[str, str], Any]:
         if not isinstance(values, dict) or not values:
             raise CommandError(f'{path}, record {number}: it has no values under "{side}"')
         # ml5 numbers from 0 what the sketch did not name.
-        if all(name.isdecimal() and len(name) < 9 for name in values):
+        if "0" in values and all(name.isdecimal() and len(name) < 9 for name in values):
             values = {f"{letter}{int(name) + 1}": values[name] for name in sorted(values, key=int)}
-        fields.update({(side, name): value for name, value in values.items()})
+        for name, value in values.items():
+            fields[side, name] = value
     return fields
 
 

@@ -20,7 +20,7 @@ from memlnaut_tools.formats.numbers import (
 )
 from memlnaut_tools.wording import counted
 
-MOST_COLUMNS, MOST_ROWS, MOST_CELLS = 4096, 200_000, 1_500_000
+MOST_COLUMNS, MOST_ROWS, MOST_CELLS = 4096, 150_000, 1_250_000
 
 _SAMPLE_CELLS = 200
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "inf", "-inf", "infinity", "null", "none"}

@@ -23,7 +23,6 @@ PACKING_BYTES = 2048
 SLICE_TIMEOUT = 600.0
 # A pulled cable costs the training since the last checkpoint.
 CHECKPOINT_SECONDS = 30.0
-LARGEST_RAM = 520 * 1024  # an RP2350's
 
 
 class Epoch(NamedTuple):
@@ -40,17 +39,6 @@ class Outcome:
     last_epoch: int
     skipped: int
     ending: str  # "epochs", "fitted", "patience" or "interrupted"
-
-
-def check_size(job: Job) -> None:
-    """Refuses at once what no board could nearly hold. The board itself judges the rest."""
-    if len(job.examples) * job.row_bytes > 2 * LARGEST_RAM:
-        widest = "classes" if len(job.examples.classes) > job.shape[0] else "columns"
-        raise CommandError(
-            f"{len(job.examples)} examples are too many for the board: at {job.row_bytes} bytes "
-            f"each, fewer than {LARGEST_RAM // job.row_bytes} would fit on any. "
-            f"Use fewer rows or {widest}."
-        )
 
 
 def pack_heap(link: Link) -> None:
