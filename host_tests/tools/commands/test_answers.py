@@ -52,8 +52,7 @@ def test_a_constant_input_has_no_effect_on_a_classifier(train):
 
 
 def test_an_input_that_varies_only_in_the_rows_held_out_has_no_effect(train):
-    rows = [f"{n // 3},{n},{7 + (n // 3 == take)},{2 * n}" for take in (0, 1) for n in range(6)]
-    Path("a.csv").write_text("take,x,z,y\n" + "\n".join(rows[:6]))
+    Path("a.csv").write_text("take,x,z,y\n1,0,7,0\n1,2,7,4\n2,1,8,2\n2,3,8,6\n")
     train("a.csv --inputs 2 --validation 0.5 --epochs 5")
     assert predict("2 7") == predict("2 8")
 

@@ -51,6 +51,13 @@ def test_identifiers_and_times_are_left_out_unless_asked_for(write, name):
     assert read_examples(last, inputs="1").output_names == ("b",)
 
 
+def test_a_time_or_a_row_is_an_input_where_nothing_else_can_be_meant(write):
+    envelope = write("a.csv", {"t": N / 10, "level": NOISE[0]})
+    assert read_examples(envelope, inputs="1").input_names == ("t",)
+    pads = write("b.csv", {"row": N // 8, "col": N % 8, "a": NOISE[0], "b": NOISE[1]})
+    assert read_examples(pads, inputs="2").input_names == ("row", "col")
+
+
 def test_a_counter_of_any_name_is_no_input_to_a_classifier(write):
     path = write("a.csv", {"Zeile": 5 * N, "a": NOISE[0], "label": GESTURES})
     assert read_examples(path, label="label").input_names == ("a",)
@@ -80,6 +87,13 @@ def test_whole_recordings_are_held_out_from_every_class(write, name, values, see
     assert not set(learnt // 6) & set(held // 6)
     assert sorted(GESTURES[held]) == ["tap"] * 6 + ["wave"] * 6
     assert "recordings whole" in notes[0] and repr(name) in notes[0]
+
+
+def test_an_id_that_counts_within_recordings_does_not_group_across_them(write):
+    for columns in ({}, {"take": N // 6}):
+        path = write("a.csv", {"id": N % 6, **columns, "a": NOISE[0], "label": GESTURES})
+        (learnt, held), _ = hold_out(read_examples(path, label="label"), 0.2, 1)
+        assert not set(learnt // 6) & set(held // 6)
 
 
 def test_a_class_with_one_recording_gives_rows_and_that_is_said(write):

@@ -13,6 +13,7 @@ from memlnaut_tools.formats.network import CannotHold, Inexact, Network, spell_s
 from memlnaut_tools.formats.options import FILE
 from memlnaut_tools.link.options import force_option
 from memlnaut_tools.training import fitting
+from memlnaut_tools.training.recipe import RECORD
 from memlnaut_tools.training.scaling import for_playing
 from memlnaut_tools.wording import counted
 
@@ -72,6 +73,10 @@ def convert(
 
 def _bare(model: Any, suffix: str) -> tuple[Any, list[str]]:
     """The network, and what the user should know of it."""
+    metadata = getattr(getattr(model, "net", model), "metadata", {})
+    if isinstance(record := metadata.get(RECORD), dict):
+        for key in record.keys() - {"label", "positions"}:  # The rest is only for --resume.
+            del record[key]
     if model.KIND == "classifier" and suffix == ".nisps":
         model.net.metadata["outputs"] = list(model.classes)
         return model.net, ["It gives a score for each class, and the highest is the label."]

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,6 +53,8 @@ def kind_of(table: Table, column: int) -> Kind | None:
         return Kind.IDENTIFIER
     is_clock = bool(words) and words <= _CLOCK
     is_counter = bool(words) and words <= _NUMBER | _COUNTED
+    if words == {"row"} and (table.called("col") or table.called("column")):
+        return None  # a place on a grid of pads
     is_huge = max(readings(table.rows[0].cell(column)).values(), default=0) >= _UNIX_TIMES[0][0]
     if not (is_clock or is_counter or is_huge):
         return None
@@ -100,20 +103,23 @@ def recordings(
     found = []
     for columns in candidates:
         table, column = tables[0], columns[0]
-        words = _name_words(table, column)
+        words, name = _name_words(table, column), table.describe(column)
         kind = None if table.text_in(column) else kind_of(table, column)
+        is_identifier = _names_an_identifier(words)
+        if not (kind or is_identifier):
+            continue
         pairs = list(zip(tables, columns, strict=True))
-        if _names_an_identifier(words) or kind == Kind.LIKELY_COUNTER:
-            cells = tuple(cell for table, column in pairs for cell in table.cells(column))
-            changes = sum(a != b for a, b in zip(cells, cells[1:], strict=False))
-            in_runs = 2 * changes < len(cells)
-            if in_runs or kind != Kind.LIKELY_COUNTER and len(set(cells)) < len(cells):
-                found.append((table.describe(column), cells))
-                continue
-        if kind not in (None, Kind.IDENTIFIER):
-            found.append((f"each restart of {table.describe(column)}", _between_restarts(pairs)))
-    useful = [each for each in found if len(set(each[1])) > 1]
-    return max(useful, key=lambda each: len(set(each[1])), default=None)
+        cells = tuple(cell for table, column in pairs for cell in table.cells(column))
+        in_runs = 2 * sum(a != b for a, b in pairwise(cells)) < len(cells)
+        # The surest evidence ranks highest: an "id" may only count the rows of each recording.
+        if is_identifier and len(set(cells)) < len(cells):
+            found.append((3 if words & _RECORDING else 2 * in_runs, name, cells))
+        elif kind == Kind.LIKELY_COUNTER and in_runs:
+            found.append((2, name, cells))
+        if kind:
+            found.append((1, f"each restart of {name}", _between_restarts(pairs)))
+    useful = [each for each in found if len(set(each[2])) > 1]
+    return max(useful, key=lambda each: (each[0], len(set(each[2]))))[1:] if useful else None
 
 
 def _between_restarts(pairs: list[tuple[Table, int]]) -> tuple[str, ...]:

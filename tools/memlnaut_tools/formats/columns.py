@@ -117,6 +117,10 @@ def choose(table: Table, choice: Choice, is_one_of_several: bool) -> Columns:
             if len(ramps) < len(free):
                 left_out |= dict.fromkeys(ramps, "it climbs steadily, like a counter or a clock")
                 free = [column for column in free if column not in ramps]
+    elif open_ended and not by_file and not targets and _COUNT.fullmatch(choice.inputs):
+        if len(free) <= int(choice.inputs):  # As in "t,level": the count can mean nothing else.
+            free = sorted(free + [c for c, reason in left_out.items() if reason in _LIKELY])
+            left_out = {c: reason for c, reason in left_out.items() if c not in free}
     was_named = bool(inputs) and (bool(outputs) or choice.label is not None)
     inputs = inputs or take(table, free, "inputs", choice.inputs, left_out)
     if choice.label is not None or outputs:

@@ -63,7 +63,7 @@ def _parse(
 
 def _from_json(path: Path, text: str) -> Table | flucoma.Points:
     # Counted first, as JSON cannot be parsed in part. An ml5 record has three objects.
-    if text.count(",") > MOST_CELLS or text.count("[") + text.count("{") / 3 > MOST_ROWS:
+    if text.count(",") > MOST_CELLS or text.count("]") + text.count("}") / 3 > MOST_ROWS:
         raise too_big(path)
     document = flucoma.parse_json(path, text)
     foreign.refuse_known_json(path, document)

@@ -19,7 +19,8 @@ SAME_SOUND = 0.5  # in MIDI steps
 
 _SAMPLES = 4096
 _STEPS, _BATCH, _LIKES_IN_A_BATCH = 12_000, 128, 32
-_RATE = 0.01
+_RATE = 0.02
+_CARE, _CARE_FOR_A_LIKE = 0.01, 0.3
 _FLUCOMA_HIDDEN = (64, 64)
 _LEAK = 0.01
 # Each is a constant, and a sum of gain * relu(slope * z + shift).
@@ -174,11 +175,13 @@ def _trained(
     gradient, mean, square = (np.zeros_like(parameters) for _ in range(3))
     net, slopes = _views(layers, parameters), _views(layers, gradient)
     positions, wanted = positions.astype(np.float32), wanted.astype(np.float32)
+    care = np.full((_BATCH, 1), _CARE, np.float32)
+    care[:_LIKES_IN_A_BATCH] = _CARE_FOR_A_LIKE if likes else _CARE
     for step in range(1, _STEPS + 1):
         rows = rng.integers(len(positions), size=_BATCH)
         if likes:
             rows[:_LIKES_IN_A_BATCH] = rng.integers(likes, size=_LIKES_IN_A_BATCH)
-        _find_gradient(net, slopes, positions[rows], wanted[rows])
+        _find_gradient(net, slopes, positions[rows], wanted[rows], care)
         mean += 0.1 * (gradient - mean)
         square += max(0.01, 1 / step) * (gradient**2 - square)
         parameters -= _RATE * (1 - step / _STEPS) * mean / (np.sqrt(square) + 1e-12)
@@ -194,7 +197,9 @@ def _views(layers: list[Layer], flat: np.ndarray) -> list[Layer]:
     ]
 
 
-def _find_gradient(net: list[Layer], slopes: list[Layer], x: np.ndarray, y: np.ndarray) -> None:
+def _find_gradient(
+    net: list[Layer], slopes: list[Layer], x: np.ndarray, y: np.ndarray, care: np.ndarray
+) -> None:
     leak = np.float32(_LEAK if net[0].activation == "leaky_relu" else 0)
     values = [x]
     for layer in net[:-1]:
@@ -206,8 +211,8 @@ def _find_gradient(net: list[Layer], slopes: list[Layer], x: np.ndarray, y: np.n
     elif net[-1].activation == "hard_sigmoid":
         z = (z / 6 + 0.5).clip(0, 1)
     # With no slope for the last activation, a saturated output recovers. Large errors count for
-    # more than their squares, as it is the worst that is heard.
-    error = (z - y) * (abs(z - y) + np.float32(0.01))
+    # more than their squares, as it is the worst that is heard. `care` weighs small ones.
+    error = (z - y) * (abs(z - y) + care)
     for layer, slope, below in reversed(list(zip(net, slopes, values, strict=True))):
         slope.weights[:], slope.biases[:] = error.T @ below, error.sum(axis=0)
         error = (error @ layer.weights) * ((below > 0) * (1 - leak) + leak)

@@ -187,7 +187,9 @@ def resumed_job(
         epochs_run, fingerprint = int(record["epochs_run"]), record["examples"]
         version = record["version"]
     except (AttributeError, LookupError, TypeError, ValueError):
-        raise CommandError(f"Cannot resume {path}: `memlnaut train` did not write it.") from None
+        raise CommandError(
+            f"Cannot resume {path}: `memlnaut train` did not write it, or it has been converted."
+        ) from None
     examples = read_examples(*paths, **columns, keep_bookkeeping=version == 1)
     if version == 1:
         examples = replace(examples, recordings=())
