@@ -109,6 +109,14 @@ def test_wekinator_s_default_names_tell_the_sides(read, names):
     assert rows_of(read(text, label=names.split()[-1]))[0] == [0.1, 0.2, "1"]
 
 
+def test_wekinator_s_outputs_that_were_recorded_apart_are_trained_apart(read):
+    text = WEKINATOR.replace("{0,1,2}", "numeric").partition("@data")[0]
+    text += "@data\n1,x,1,0,0,220,?\n2,x,2,1,1,?,5\n"
+    with pytest.raises(CommandError, match="one of 'pitch', 'mode'.*--outputs"):
+        read(text, inputs="2")
+    assert rows_of(read(text, inputs="2", outputs="mode")) == [[1, 1, 5]]
+
+
 def test_weka_s_last_attribute_is_its_class(read):
     examples = read(WEKA)
     assert rows_of(examples) == [[0.5, 2.5, "arms up"], [0.25, 0, "rest"]]

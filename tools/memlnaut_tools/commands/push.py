@@ -32,7 +32,8 @@ def push(file: Path, slot: str | None, sheet: str | None, port: str | None, forc
     mapping that was playing is kept. There is no soft reset.
     """
     slot = file.stem if slot is None else slot
-    model = None if file.suffix.lower() in LIKES_SUFFIXES else _playable(file)
+    of_likes = file.suffix.lower() in LIKES_SUFFIXES
+    model = None if of_likes else _playable(file)
     with instrument(port) as board:
         board.check_slot(slot, force)
         model = model or _with_likes(board, file, sheet)
@@ -42,7 +43,7 @@ def push(file: Path, slot: str | None, sheet: str | None, port: str | None, forc
         click.echo(f"The unsaved mapping that was playing is now slot {info['rescued']!r}.")
     sizes = ", ".join(counted(info[noun + "s"], noun) for noun in ("input", "output", "like"))
     click.echo(f"Playing slot {slot!r}: {sizes}.")
-    print_columns(model, info["inputs"], routes)
+    print_columns(model, info["inputs"], routes, of_likes)
 
 
 def _playable(file: Path) -> Any:

@@ -36,6 +36,7 @@ _COUNTED |= _words("row line frame sample example instance record packet count c
 _STAMP = _words("timestamp timestamps stamp datetime date epoch unixtime uptime")
 _CLOCK = _words("time t ts elapsed millis micros clock tick ticks since start unix utc in day")
 _CLOCK |= _words("s sec secs seconds ms msec milliseconds us μs microseconds ns")
+_CLOCK |= _words("zeit zeitstempel datum temps horodatage tiempo tijd tid")
 _AXIS = re.compile(r"[xyz]\d*")
 # This century, in seconds since 1970 or in thousandths of them, and in days since 1900.
 _UNIX_TIMES = [(1e9 * scale, 4e9 * scale) for scale in (1, 1e3, 1e6, 1e9)]

@@ -14,7 +14,6 @@ _BY_START = [
     for pattern, name, advice in (
         (rb"....TFL3", "a TensorFlow Lite model", _RETRAIN),
         (rb"\x89HDF\r\n", "an HDF5 file, such as a Keras model", _RETRAIN),
-        (rb"\xac\xed\x00\x05", "a Java object, such as a Weka model", _RETRAIN),
         (rb"\x80[\x02-\x05]", "a Python pickle", _AS_CSV),
         (rb"\x93NUMPY|PK\x03\x04.{26}[\w.]+\.npy", "a NumPy array", _AS_CSV),
         (rb"PK\x03\x04.{26}[\w.-]+/data\.pkl", "a PyTorch model", _RETRAIN),
@@ -32,10 +31,11 @@ _BY_START = [
         (rb"GRT_UNLABELLED", "ml-lib's unlabelled data", _AS_CSV),
         (rb"GRT_\w*(MODEL|MLP|PIPELINE)", "an ml-lib model", "Give `train` its .data file"),
         (
-            rb"(?i)\s*<.{0,300}(wekimini|wekinator)",
+            rb"(?i)(\xac\xed|\s*<).{0,300}(wekimini|wekinator)",
             "a Wekinator project or model",
             "Give `train` the .arff file in the project's folder",
         ),
+        (rb"\xac\xed\x00\x05", "a Java object, such as a Weka model", _RETRAIN),
     )
 ]
 _BY_KEYS = (

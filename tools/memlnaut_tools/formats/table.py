@@ -114,8 +114,10 @@ class Table:
             return self
         rows = [row for row in self.rows if all(row.cell(c) != self.missing for c in columns)]
         if not rows:
+            gappy = listed(self.names[c] for c in columns if self.missing in self.cells(c))
             raise CommandError(
-                f"{self.path}: every row has {self.missing!r} in one of the chosen columns"
+                f"{self.path}: every row has {self.missing!r} in one of {gappy}. If outputs were "
+                "recorded apart, train them apart: choose with --outputs or --label"
             )
         if len(rows) == len(self.rows):
             return self

@@ -8,13 +8,18 @@ import click
 
 from memlnaut_tools.formats.matching import Signature
 from memlnaut_tools.formats.models import to_network
+from memlnaut_tools.formats.network import Network
 from memlnaut_tools.training.printing import print_table
 from memlnaut_tools.training.scaling import CONTROLLER_SPAN
 
 
-def print_columns(model: Any, inputs: int, routes: Sequence[Sequence[Any]]) -> None:
+def print_columns(
+    model: Any, inputs: int, routes: Sequence[Sequence[Any]], of_likes: bool
+) -> None:
     """Each route is an output's channel, controller or None, low and high."""
     network = to_network(model)
+    if of_likes:  # The file has them from 0 to 1, whatever the mapping was first trained on.
+        network = Network(network.layers)
     if not (network.input_scaling or network.output_scaling or "inputs" in model.metadata):
         click.echo("Every input and output runs from 0 to 1, over its whole travel.")
         return
