@@ -8,7 +8,7 @@ import arff
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.delimited import lines_of
-from memlnaut_tools.formats.table import Row, Table, fold, gather
+from memlnaut_tools.formats.table import Row, Table, fold, gather, spell
 
 _START = re.compile(r"^[ \t]*@relation\b", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE = re.compile(r"""@attribute\s+('(?:\\.|[^'\\])*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.I)
@@ -61,7 +61,9 @@ def parse(path: Path, text: str) -> Table:
     if not rows:
         raise CommandError(f"{path} has a header but no examples")
     names = [name.replace("\\'", "'") for name, _ in document["attributes"]]
-    categories = tuple(c for c, (_, kind) in enumerate(document["attributes"]) if kind != "STRING")
+    categories = tuple(
+        c for c, (_, kind) in enumerate(document["attributes"]) if isinstance(kind, list)
+    )
     is_wekinators = [fold(name) for name in names[:3]] == _WEKINATOR
     last = len(names) - 1  # Weka's class
     targets = _wekinator_outputs(names) if is_wekinators else (last,) * (last in categories)
@@ -76,8 +78,8 @@ def parse(path: Path, text: str) -> Table:
     )
 
 
-def _cells(values: list[str | None]) -> list[str]:
-    return [_MISSING if value is None else value.strip() for value in values]
+def _cells(values: list[object]) -> list[str]:
+    return [_MISSING if value is None else spell(value) for value in values]
 
 
 def _wekinator_outputs(names: list[str]) -> tuple[int, ...]:
