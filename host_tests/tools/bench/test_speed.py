@@ -11,9 +11,9 @@ from rich.console import Console
 
 # While a target is missed, its figure may not pass this. Delete the line once it is met.
 CEILINGS = {
-    "RP2350 step, shuffling and clipping": 134_000,
-    "RP2350 predict": 9_100,
-    "RP2350 Adam, per weight": 82,
+    "RP2350 step, shuffling and clipping": 131_000,
+    "RP2350 predict": 8_850,
+    "RP2350 Adam, per weight": 81,
 }
 
 
