@@ -12,7 +12,7 @@ LEVELS, MASK = [100, 40000], (1, 0, 1)
 
 
 def small():
-    return nisps.Mapper(2, 3, hidden=(5, 4), capacity=2, batch_size=5)
+    return nisps.Mapper(2, 3, hidden=(5, 4), capacity=3, batch_size=5)
 
 
 def tick(m, count):
@@ -48,6 +48,10 @@ def perform(m, count):
         m.explore()
         m.nudge()
     m.undo()
+    m.explore(True)
+    if m.can_like() and not m.pinned and not m.paused:
+        m.like()
+    m.like_levels()
     m.cancel()
     m.jolt(True)
     tick(m, count)

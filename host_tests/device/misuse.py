@@ -4,11 +4,11 @@ from array import array
 
 import micropython
 import nisps
-from helpers import bits, refusal, saved_words
+from helpers import bits, refusal
 
 
 def weights_of(mapper):
-    return saved_words(mapper)[: mapper.to_network().weight_count()]
+    return bits(mapper.mapping.draft if mapper.learning else mapper.mapping.weights)
 
 
 def whole_and_spread(path):
@@ -23,7 +23,7 @@ def whole_and_spread(path):
             m.tick()
         found.append(weights_of(m))
     nisps.save(path, opt)
-    assert nisps.load(path).summary()["keys"] == opt.summary()["keys"]
+    assert nisps.load(path).weight_decay == 0.5
     return found
 
 
@@ -32,7 +32,7 @@ def lowest_tick_limit():
     m.limit_tick(10000)
     m.like([0.9, 0.1])
     ticks = 0
-    while not m.optimizer.steps("mapper 0"):
+    while not m.optimizer.steps("mapper"):
         m.tick()
         ticks += 1
     return ticks
@@ -45,9 +45,9 @@ def reset_a_mappers_optimiser():
         m.like([0.1, 0.9, 0.1])
         for _ in range(5):
             m.tick()
-        found.append([m.optimizer.steps("mapper 0"), weights_of(m)])
+        found.append([m.optimizer.steps("mapper"), weights_of(m)])
         m.undo()
-        m._learner.work[6] = 0  # the anchors' random state, which undo leaves
+        m.lesson.progress[6] = 0  # the anchors' random state, which undo leaves
         m.optimizer.reset()
     return found
 
@@ -62,7 +62,7 @@ def keys_after_a_reset():
     trainer.train_targets([1], [1])
     old_mapper.limit_tick(10000)
     classifier.warm_start()
-    return "mapper 0" in opt.summary()["keys"], opt.steps(trainer.key)
+    return "mapper" in opt.summary()["keys"], opt.steps(trainer.key)
 
 
 def reset_and_mask_with_the_heap_locked():
@@ -77,10 +77,10 @@ def reset_and_mask_with_the_heap_locked():
     micropython.heap_lock()
     trainer.step(data)
     m.focus(mask)
-    m.dislike()
+    m.like((0.1, 0.9, 0.1))
     m.tick()
     micropython.heap_unlock()
-    return opt.steps(trainer.key), m.optimizer.steps("mapper 0"), list(m.focused)
+    return opt.steps(trainer.key), m.optimizer.steps("mapper"), list(m.focused)
 
 
 def plain_and_rebound(path):
@@ -93,13 +93,13 @@ def plain_and_rebound(path):
         m.like()
         m.move_levels((0, 0))
         m.focus([1, 1, 0])
-        gave_way = list(m.like())
+        refused = refusal(m.like)
         m.move((1, 1))
         m.dislike()
         m.tick()
         nisps.save(path, m)
         loaded = nisps.load(path)
-        found.append([gave_way, m.likes(), loaded.capacity, weights_of(loaded)])
+        found.append([refused, m.likes(), loaded.capacity, weights_of(loaded)])
     return found
 
 

@@ -20,6 +20,10 @@ def make_network():
     return net
 
 
+def make_layers():
+    return nisps.Sequential((1, 2), [nisps.Dense(3, "tanh"), nisps.Dense(1)], seed=4)
+
+
 def make_optimizer():
     made = nisps.RMSProp(0.01, weight_decay=0.1, warmup_steps=4, max_rate=2)
     for key in ("b", "a", "b"):
@@ -76,7 +80,12 @@ def use(thing):
         numbers = list(chances)
         thing.fit(examples(2, 2), 1)
         return [label, thing.classes], numbers
-    facts, numbers = [thing.like_count, thing.learning], list(thing.predict((0.3, 0.6)))
+    facts = [thing.like_count, thing.learning]
+    numbers = list(thing.to_network().predict((0.3, 0.6)))
+    for place, sound in thing.likes():
+        assert all(abs(a - b) < 1e-6 for a, b in zip(thing.predict(place), sound))
+    if thing.dislike_count:
+        numbers += thing.predict((0.9, 0.9))
     numbers += [value for like in thing.likes() for side in like for value in side]
     for gesture in (thing.tick, thing.like, thing.dislike, thing.undo, thing.tick):
         gesture()

@@ -100,9 +100,9 @@ def test_a_header_or_arrays_of_the_wrong_form_are_refused(sample, tmp_path, bed)
 
 
 def test_a_later_version_is_named(tmp_path):
-    (tmp_path / "new").write_bytes(b"NISP\2\0\0\0" + bytes(20))
+    (tmp_path / "new").write_bytes(b"NISP\3\0\0\0" + bytes(20))
     message = Bed("fpu").call("damaged_files.refusal_to_load", tmp_path / "new")
-    assert "version 2" in message
+    assert "version 3" in message
 
 
 @pytest.mark.parametrize("bed", ["micropython", "fpu"])

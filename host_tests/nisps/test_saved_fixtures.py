@@ -20,8 +20,8 @@ def test_a_kept_file_opens_and_carries_on(path, name):
 
 def test_this_version_has_a_kept_file_of_each_kind():
     storage = device_module("nisps.storage")
-    version, kinds = storage.VERSION, storage._CLASSES
-    assert {*kinds, "optimizer"} == set(KINDS) == {p.stem for p in KEPT.glob(f"{version}/*.nisps")}
+    version, kinds = storage.VERSION, storage.KINDS
+    assert {*kinds, "layers"} == set(KINDS) == {p.stem for p in KEPT.glob(f"{version}/*.nisps")}
 
 
 def kept(kind):
@@ -62,3 +62,10 @@ def test_a_trainer_is_laid_out_as_documented():
     assert ledger.view("<i4")[:9].tolist() == [5, 5, 0, 0, 0, 2, 0, 2, 3]
     assert history.tolist() == pytest.approx(expected[1:3]) and header["history"] == 2
     assert len(best) == count + 2 * count + 6 + 15
+
+
+def test_dislikes_come_before_the_likes():
+    header, arrays = split((KEPT / "2" / "mapper.nisps").read_bytes())
+    assert (header["content"]["dislikes"], header["content"]["likes"]) == (1, 3)
+    places = np.frombuffer(arrays, "<f4")[-16:].reshape(4, 4)[:, :2]
+    assert places == pytest.approx(np.array([(0.9, 0.9), (0.1, 0.9), (0.8, 0.3), (0.5, 0.5)]))

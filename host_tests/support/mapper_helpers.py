@@ -3,7 +3,7 @@
 import numpy as np
 from memlnaut_tools.shim import library
 
-LESSON = 1801  # ticks
+LESSON = 1900  # ticks, with the fade into what was learnt
 GRID = [(x / 3, y / 3) for x in range(4) for y in range(4)]
 LOW, HIGH = [0.2] * 6, [0.8] * 6
 
@@ -49,8 +49,8 @@ def distance(a, b):
 
 
 def weights(mapper):
-    """Those that play. Nothing public gives them exactly while a mapper explores or jolts."""
-    return np.array(mapper._field.weights)
+    """Those that play."""
+    return np.array(mapper.mapping.draft if mapper.exploring else mapper.mapping.weights)
 
 
 def state(mapper):

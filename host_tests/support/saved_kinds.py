@@ -7,7 +7,7 @@ from pathlib import Path
 
 from beds import Bed, device_module
 
-KINDS = ("network", "optimizer", "trainer", "classifier", "mapper")
+KINDS = ("network", "optimizer", "trainer", "classifier", "mapper", "layers")
 KEPT = Path(__file__).parents[1] / "nisps" / "saved"
 
 
@@ -18,7 +18,7 @@ def write_sample(kind, path, bed="micropython"):
 def split(data):
     """A file's header and array bytes, going by docs/file-format.md alone."""
     magic, version, header_size, size = struct.unpack_from("<4sIII", data)
-    assert (magic, version, len(data)) == (b"NISP", 1, 20 + header_size + size)
+    assert (magic, len(data)) == (b"NISP", 20 + header_size + size) and version in (1, 2)
     assert data[-4:] == struct.pack("<I", zlib.crc32(data[:-4]))
     return json.loads(data[16 : 16 + header_size].decode()), data[16 + header_size : -4]
 

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from .clipping import clip_grad_norm
     from .dataset import Dataset
     from .descent import sgd
+    from .layers import Dense, Layer, register_layer
     from .mapper import Mapper
-    from .network import MLP
+    from .network import MLP, Sequential
     from .optimisers import SGD, Adam, RMSProp, optimizer
     from .storage import DamagedFile, load, save
     from .trainer import Trainer
@@ -24,13 +25,17 @@ __all__ = (
     "Classifier",
     "DamagedFile",
     "Dataset",
+    "Dense",
+    "Layer",
     "Mapper",
     "RMSProp",
+    "Sequential",
     "Trainer",
     "clip_grad_norm",
     "kernels",
     "load",
     "optimizer",
+    "register_layer",
     "save",
     "sgd",
 )
@@ -40,14 +45,18 @@ _HOMES = {
     "Classifier": "classifier",
     "DamagedFile": "storage",
     "Dataset": "dataset",
+    "Dense": "layers",
+    "Layer": "layers",
     "MLP": "network",
     "Mapper": "mapper",
     "RMSProp": "optimisers",
     "SGD": "optimisers",
+    "Sequential": "network",
     "Trainer": "trainer",
     "clip_grad_norm": "clipping",
     "load": "storage",
     "optimizer": "optimisers",
+    "register_layer": "layers",
     "save": "storage",
     "sgd": "descent",
 }
@@ -55,7 +64,7 @@ _HOMES = {
 
 def __getattr__(name: str) -> "Any":
     # MicroPython's `from . import checks` comes here too, and does not recover from an error.
-    if name in ("checks", "lessons"):
+    if name == "checks":
         return _module(name)
     if name not in _HOMES:
         raise AttributeError(name)

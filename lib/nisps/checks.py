@@ -54,6 +54,15 @@ def all_finite(name: str, values: array) -> None:
         raise ValueError(f"{name} must be finite as float32s: there is a NaN or an infinity")
 
 
+def unresized(parameters: array, count: int) -> None:
+    # Whatever sizes a buffer by the parameters asks here, as a caller can reach the live array.
+    if len(parameters) != count:
+        raise ValueError(
+            f"net.parameters has been resized from {count} values to {len(parameters)}: "
+            "set_weights puts that right"
+        )
+
+
 def reserve(what: str, count: int, typecode: str = "f") -> array:
     """`count` zero words, or a MemoryError that says how many bytes were wanted."""
     try:
@@ -62,7 +71,7 @@ def reserve(what: str, count: int, typecode: str = "f") -> array:
         raise MemoryError(f"{what} needs {4 * count} bytes in one piece, and the heap has less")
 
 
-class Intake:
+class Floats:
     """Turns one argument, any sequence of numbers, into an array('f') of the right length.
     A list, a tuple or the same array('f') as last time costs no allocation."""
 

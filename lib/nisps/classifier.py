@@ -8,7 +8,7 @@ from .kernels.losses import largest_at, softmax
 from .kernels.program import Program
 from .kernels.views import Buffer, View
 from .kernels.words import zeros
-from .network import MLP
+from .network import MLP, Sequential
 from .optimisers import SGD, Optimizer
 from .trainer import Trainer
 
@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Sequence
 
-    from .storage import Reader
+    from .packing import Reader, Writer
 
 
 class Classifier:
@@ -52,7 +52,7 @@ class Classifier:
         return self._trainer
 
     @property
-    def net(self) -> MLP:
+    def net(self) -> Sequential:
         return self._trainer.net
 
     @property
@@ -77,8 +77,13 @@ class Classifier:
         unscaled.fit(data, 0, **options)  # refuses bad arguments while nothing has changed
         checks.whole("epochs", epochs, 0, 0x3FFFFFFF)
         old = self.net
-        net = MLP(old.shape, old.activations, 1, _statistics(data, unscaled._shape))
+        means, deviations = _statistics(data)
+        spans = array("f", [deviation or 1 for deviation in deviations])
+        net = MLP(old.shape, old.activations, None, (means, spans))
         net.set_weights(old.parameters)
+        for at in range(old.shape[0] * old.shape[1]):
+            if not deviations[at % old.shape[0]]:  # an input that never varied has taught nothing
+                net.parameters[at] = 0
         net.metadata = old.metadata
         self._retrain(net, unscaled.optimizer)
         return self._trainer.fit(data, epochs, **options)
@@ -97,7 +102,7 @@ class Classifier:
         return self._answers[largest_at(self._chances, len(self._classes))]
 
     def accuracy(self, data: Dataset) -> float:
-        check_fits(data, self._trainer._shape)
+        check_fits(data, (self.net.shape[0], len(self._classes)))
         right = 0
         for index in range(len(data)):
             x, target = data[index]
@@ -119,20 +124,18 @@ class Classifier:
         softmax(p, chances.whole(), logits.whole(), chances.whole())
         self._softmax = p.compile()
 
-    def _retrain(self, net: MLP, optimizer: Optimizer) -> None:
+    def _retrain(self, net: Sequential, optimizer: Optimizer) -> None:
         old = self._trainer
         self._trainer = Trainer(
-            net, optimizer, old.batch_size, "cross_entropy", seed=old.seed, dropout=old._dropout
+            net, optimizer, old.batch_size, "cross_entropy", seed=old.seed, dropout=old.dropout
         )
-        old.optimizer._drop(old.key, old._state)
 
-    def _pack(self) -> "tuple[dict[str, Any], list[array]]":
-        trainer, arrays = self._trainer._pack()
-        return {"classes": self._classes, "trainer": trainer}, arrays
+    def pack(self, file: "Writer") -> "dict[str, Any]":
+        return {"classes": self._classes, "trainer": self._trainer.pack(file)}
 
     @staticmethod
-    def _unpack(header: "dict[str, Any]", reader: "Reader") -> "Classifier":
-        trainer = Trainer._unpack(header["trainer"], reader)
+    def unpack(header: "dict[str, Any]", file: "Reader") -> "Classifier":
+        trainer = Trainer.unpack(header["trainer"], file)
         if len(header["classes"]) != trainer.net.shape[-1]:
             raise ValueError("the classes do not match the network's outputs")
         made = Classifier(1, header["classes"], (), batch_size=1)
@@ -140,15 +143,15 @@ class Classifier:
         return made
 
 
-def _statistics(data: Dataset, shape: tuple[int, int]) -> tuple[array, array]:
-    """Each input's mean and deviation, by Welford's method. A constant input's span is 1."""
-    inputs = shape[0]
+def _statistics(data: Dataset) -> tuple[array, array]:
+    """Each input's mean and deviation, by Welford's method."""
+    inputs = data.inputs
     values, pick = zeros("f", 4 * inputs), array("i", (0,))
     sums = Buffer("sums", values)
     mean, variance, before, after = (sums.take(inputs) for _ in range(4))
     p = Program()
     count = p.vector()
-    examples = View(Buffer("examples", data._rows), 0, inputs, len(data), sum(shape))
+    examples = View(Buffer("examples", data.rows), 0, inputs, len(data), sum(data.shape))
     p.gather(after, examples, View(Buffer("pick", pick)))
     p.add(count, count, 1)
     p.sub(before, after, mean)
@@ -166,5 +169,4 @@ def _statistics(data: Dataset, shape: tuple[int, int]) -> tuple[array, array]:
         pick[0] = row
         if code.run():
             raise ValueError("the inputs are too large to standardise in float32")
-    deviations = values[after.offset : after.offset + inputs]
-    return values[:inputs], array("f", [deviation or 1 for deviation in deviations])
+    return values[:inputs], values[after.offset : after.offset + inputs]

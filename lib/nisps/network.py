@@ -1,110 +1,67 @@
-# A multilayer perceptron: its parameters, in one flat array, and its prediction.
+# A network: a stack of layers, its parameters in one flat array, and its prediction.
 
-import math
 from array import array
 
-from micropython import const
-
 from . import checks
-from .kernels.activations import ACTIVATIONS
-from .kernels.passes import Passes, layer_views
 from .kernels.program import Program
 from .kernels.views import Buffer, View
-from .kernels.words import single, zeros
+from .kernels.words import zeros
+from .layers import Dense, Layer, layer_named
+from .stack import Passes, Stack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Sequence
 
-    from .storage import Reader
+    from .packing import Reader, Writer
 
     Scaling = tuple[Sequence[float], Sequence[float]]
 
-MOST_PARAMETERS = const(1_000_000)
-_RECTIFIERS = ("relu", "leaky_relu", "hard_swish")
 
-
-def parameter_count(shape: "Any") -> int:
-    """Checks a shape, and gives its number of weights and biases."""
-    if not isinstance(shape, (tuple, list)) or len(shape) < 2:
-        raise ValueError(f"shape must list the inputs and at least one layer, not {shape!r}")
-    for size in shape:
-        checks.whole("each size in shape", size, 1, 0x3FFFFFFF)
-    count = sum((fan_in + 1) * nodes for fan_in, nodes in zip(shape, shape[1:]))
-    if count > MOST_PARAMETERS:
-        raise ValueError(
-            f"shape {shape} needs {4 * count} bytes for {count} parameters, "
-            f"and the limit is {MOST_PARAMETERS} parameters"
-        )
-    return count
-
-
-def _activations(names: "Any", layers: int) -> tuple[str, ...]:
-    if names is None:
-        return ("leaky_relu",) * (layers - 1) + ("sigmoid",)
-    if not isinstance(names, (tuple, list)) or len(names) != layers:
-        raise ValueError(f"activations must list a name for each of the {layers} layers")
-    for name in names:
-        if name not in ACTIVATIONS:
-            raise ValueError(f"unknown activation {name!r}: use one of {', '.join(ACTIVATIONS)}")
-    return tuple(names)
-
-
-def _scaling(name: str, given: "Any", length: int) -> tuple[array, array] | None:
-    if given is None:
-        return None
-    if not isinstance(given, (tuple, list)) or len(given) != 2:
-        raise ValueError(f"{name} must be a pair: the offsets and the spans")
-    offsets, spans = (checks.Intake(name, length).take_finite(part)[:] for part in given)
-    for span in spans:
-        checks.positive("each span of " + name, abs(span))
-    return offsets, spans
-
-
-def scale_in(p: Program, out: View, raw: View, scaling: "Scaling | None") -> View:
-    """Adds the step from a user's units to a network's, if any. Gives where the result is."""
-    if not scaling:
-        return raw
-    p.sub(out, raw, p.constant(scaling[0]))
-    p.div(out, out, p.constant(scaling[1]))
-    return out
-
-
-class MLP:
-    """A scaling is (offsets, spans): the network itself sees (value - offset) / span."""
+class Sequential:
+    """A scaling is (offsets, spans): the layers see (value - offset) / span. With a seed of None,
+    the parameters start as zeros."""
 
     KIND = "network"
 
     def __init__(
         self,
-        shape: "Sequence[int]",
-        activations: "Sequence[str] | None" = None,
-        seed: int = 1,
+        input_shape: "int | Sequence[int]",
+        layers: "Sequence[Layer]",
+        seed: int | None = 1,
         input_scaling: "Scaling | None" = None,
         output_scaling: "Scaling | None" = None,
     ) -> None:
-        count = parameter_count(shape)
-        self._shape = shape = tuple(shape)
-        self._activations = _activations(activations, len(shape) - 1)
-        self._input_scaling = _scaling("input_scaling", input_scaling, shape[0])
-        self._output_scaling = _scaling("output_scaling", output_scaling, shape[-1])
+        self.stack = stack = Stack(input_shape, layers)
+        self._inputs, outputs = stack.sizes[0], stack.sizes[-1]
+        self._input_scaling = _scaling("input_scaling", input_scaling, self._inputs)
+        self._output_scaling = _scaling("output_scaling", output_scaling, outputs)
         self.metadata: dict[str, Any] = {}
-        self._parameters = checks.reserve(f"a network of shape {shape}", count)
-        self._count = count
-        self._inputs = shape[0]
-        self._input = checks.Intake("the input", shape[0])
-        self._output = zeros("f", shape[-1])
-        self.randomise(seed)
+        self._parameters = checks.reserve(f"a network of shape {stack.sizes}", stack.size)
+        self._input = checks.Floats("the input", self._inputs)
+        self._output = zeros("f", outputs)
+        if seed is not None:
+            self.randomise(seed)
         self._prediction = code = self._predicting().compile()
         self._entry, self._handle = code.entry, code.handle
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self._shape
+        """How many values go in, and then how many come out of each layer."""
+        return self.stack.sizes
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        return self.stack.layers
 
     @property
     def activations(self) -> tuple[str, ...]:
-        return self._activations
+        return tuple([layer.activation for layer in self.stack.layers])
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether an MLP could be the same network."""
+        return len(self.stack.shapes[0]) == 1 and set(map(type, self.stack.layers)) == {Dense}
 
     @property
     def input_scaling(self) -> tuple[array, array] | None:
@@ -131,74 +88,117 @@ class MLP:
         return self._output
 
     def weight_count(self) -> int:
-        # Whatever sizes a buffer by the parameters asks here, as the live array can be resized.
-        if len(self._parameters) != self._count:
-            raise ValueError(
-                f"net.parameters has been resized from {self._count} values to "
-                f"{len(self._parameters)}: set_weights puts that right"
-            )
-        return self._count
+        checks.unresized(self._parameters, self.stack.size)
+        return self.stack.size
 
     def get_weights(self) -> array:
-        """Each layer's [node][input] weights, then each layer's biases."""
+        """Each layer's weights, then each layer's biases."""
         return self._parameters[:]
 
     def set_weights(self, values: "Sequence[float]") -> None:
-        self._parameters[:] = checks.Intake("the weights", self._count).take_finite(values)
+        self._parameters[:] = checks.Floats("the weights", self.stack.size).take_finite(values)
 
     def randomise(self, seed: int) -> None:
-        """He-uniform weights before a rectifier and Glorot-uniform otherwise. Hidden biases are
-        random too, so that the kinks do not all pass through the origin."""
-        parameters = Buffer("parameters", self._count)
+        parameters = Buffer("parameters", self.stack.size)
         p = Program(parameters)
         key = p.constant((checks.whole("seed", seed, 0, checks.LARGEST_SEED), 0), "i")
-        layers = layer_views(self._shape, parameters)
-        for index, (weights, biases) in enumerate(layers):
-            rectified = self._activations[index] in _RECTIFIERS
-            fan = weights.cols if rectified else weights.cols + weights.rows
-            for stream, view, variance in ((0, weights, 6 / fan), (1, biases, 1 / weights.cols)):
-                p.uniform(view, key, 2 * index + stream)
-                p.sub(view, view, 0.5)
-                p.mul(view, view, 2 * math.sqrt(single(variance)))
-        p.copy(layers[-1][1], 0)
+        self.stack.add_randomising(p, parameters, key)
         p.compile().run(self._parameters)
+
+    def pack(self, file: "Writer") -> "dict[str, Any]":
+        self.weight_count()
+        checks.all_finite("the weights", self._parameters)
+        if not isinstance(self.metadata, dict):
+            raise ValueError("metadata must be a dict")
+        header: dict[str, Any] = {"scaled": [], "metadata": self.metadata}
+        for scaling in (self._input_scaling, self._output_scaling):
+            header["scaled"].append(bool(scaling))
+            file.arrays.extend(scaling or ())
+        file.arrays.append(self._parameters)
+        if self.is_plain:
+            header["shape"], header["activations"] = self.shape, self.activations
+        else:
+            file.version = 2
+            header["input_shape"] = self.stack.shapes[0]
+            header["layers"] = [(layer.NAME, layer.options()) for layer in self.layers]
+        return header
+
+    @staticmethod
+    def unpack(header: "dict[str, Any]", file: "Reader") -> "Sequential":
+        kind: Any = MLP
+        if "layers" in header:
+            kind = Sequential
+            arguments = header["input_shape"], [layer_named(*entry) for entry in header["layers"]]
+            stack = Stack(*arguments)
+        else:
+            arguments = header["shape"], header["activations"]
+            stack = Stack(header["shape"][0], _dense_layers(*arguments))
+        file.expect(stack.size)
+        scalings = []
+        for scaled, size in zip(header["scaled"], (stack.sizes[0], stack.sizes[-1])):
+            scalings.append((file.floats(size), file.floats(size)) if scaled else None)
+        net = kind(arguments[0], arguments[1], None, scalings[0], scalings[1])
+        file.fill(net.parameters)
+        checks.all_finite("the weights", net.parameters)
+        net.metadata.update(header["metadata"])
+        return net
 
     def _predicting(self) -> Program:
         # All three are arguments, as a caller can resize them, and so move them.
-        parameters = Buffer("parameters", self._count)
-        x, y = Buffer("input", self._inputs).whole(), Buffer("output", self._shape[-1]).whole()
+        parameters = Buffer("parameters", self.stack.size)
+        x, y = Buffer("input", self._inputs).whole(), Buffer("output", len(self._output)).whole()
         p = Program(parameters, x.buffer, y.buffer)
         p.limit(x)
         if self._input_scaling:
             x = scale_in(p, p.vector(x.cols), x, self._input_scaling)
-        Passes(p, self._shape, self._activations, parameters, x, y)
+        Passes(p, self.stack, parameters, x, y)
         if self._output_scaling:
             p.mul(y, y, p.constant(self._output_scaling[1]))
             p.add(y, y, p.constant(self._output_scaling[0]))
         return p
 
-    def _pack(self) -> "tuple[dict[str, Any], list[array]]":
-        self.weight_count()
-        checks.all_finite("the weights", self._parameters)
-        scalings = (self._input_scaling, self._output_scaling)
-        header = {
-            "shape": self._shape,
-            "activations": self._activations,
-            "scaled": [bool(scaling) for scaling in scalings],
-            "metadata": self.metadata,
-        }
-        parts = [part for scaling in scalings if scaling for part in scaling]
-        return header, parts + [self._parameters]
 
-    @staticmethod
-    def _unpack(header: "dict[str, Any]", reader: "Reader") -> "MLP":
-        shape = header["shape"]
-        reader.expect(parameter_count(shape))
-        scaled_in, scaled_out = header["scaled"]
-        ins = (reader.floats(shape[0]), reader.floats(shape[0])) if scaled_in else None
-        outs = (reader.floats(shape[-1]), reader.floats(shape[-1])) if scaled_out else None
-        net = MLP(shape, header["activations"], 1, ins, outs)
-        reader.fill(net._parameters)
-        checks.all_finite("the weights", net._parameters)
-        net.metadata.update(header["metadata"])
-        return net
+class MLP(Sequential):
+    """Dense layers alone, by their sizes."""
+
+    def __init__(
+        self,
+        shape: "Sequence[int]",
+        activations: "Sequence[str] | None" = None,
+        seed: int | None = 1,
+        input_scaling: "Scaling | None" = None,
+        output_scaling: "Scaling | None" = None,
+    ) -> None:
+        layers = _dense_layers(shape, activations)
+        super().__init__([shape[0]], layers, seed, input_scaling, output_scaling)
+
+
+def scale_in(p: Program, out: View, raw: View, scaling: "Scaling | None") -> View:
+    """Adds the step from a user's units to a network's, if any. Gives where the result is."""
+    if not scaling:
+        return raw
+    p.sub(out, raw, p.constant(scaling[0]))
+    p.div(out, out, p.constant(scaling[1]))
+    return out
+
+
+def _dense_layers(shape: "Any", activations: "Any") -> list[Dense]:
+    if not isinstance(shape, (tuple, list)) or len(shape) < 2:
+        raise ValueError(f"shape must list the inputs and at least one layer, not {shape!r}")
+    layers = len(shape) - 1
+    if activations is None:
+        activations = ("leaky_relu",) * (layers - 1) + ("sigmoid",)
+    if not isinstance(activations, (tuple, list)) or len(activations) != layers:
+        raise ValueError(f"activations must list a name for each of the {layers} layers")
+    return list(map(Dense, shape[1:], activations))
+
+
+def _scaling(name: str, given: "Any", length: int) -> tuple[array, array] | None:
+    if given is None:
+        return None
+    if not isinstance(given, (tuple, list)) or len(given) != 2:
+        raise ValueError(f"{name} must be a pair: the offsets and the spans")
+    offsets, spans = (checks.Floats(name, length).take_finite(part)[:] for part in given)
+    for span in spans:
+        checks.positive("each span of " + name, abs(span))
+    return offsets, spans

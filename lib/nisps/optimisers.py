@@ -5,18 +5,18 @@ from array import array
 from micropython import const
 
 from . import checks, kernels
-from .history import History, Rehearsal, validate
 from .kernels import update as u
 from .kernels.code import WHOLE, Code
 from .kernels.program import Program
 from .kernels.views import BATCH, Buffer, View
 from .kernels.words import bound, copy, count_at, from_bits, zeros
+from .moments import Moments, Rehearsal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .storage import Reader
+    from .packing import Reader, Writer
 
 MOST_KEYS = const(4096)
 MOST_ELEMENTS = const(1_000_000)
@@ -38,7 +38,7 @@ _rehearsals: dict[tuple, Rehearsal] = {}
 
 
 class Optimizer:
-    """What the rules share: keyed histories, decay, warm-up and the all-or-nothing update."""
+    """What the rules share: moments by key, decay, warm-up and the all-or-nothing update."""
 
     KIND = "optimizer"
     NAME = ""
@@ -49,8 +49,12 @@ class Optimizer:
         self.rate = rate
         self._weight_decay = checks.positive("weight_decay", weight_decay, or_zero=True)
         self._warmup_steps = checks.whole("warmup_steps", warmup_steps, 0, _LONGEST_WARMUP)
-        self._histories: dict[str, History] = {}
-        self._updating: tuple[History | None, Code] | None = None
+        self._keys: dict[str, Moments] = {}
+        # A trainer or a mapper has moments of its own, which go when it does. Only the small
+        # record of the latest is listed here.
+        self._users: dict[str, array] = {}
+        self.era = 0  # counts the resets
+        self._updating: tuple[Moments | None, Code] | None = None
         kernels.backend().rule(self.NAME)  # imported here, where the stack is shallow
         kind = kernels.active(), self.NAME, self._weight_decay > 0
         if kind not in _rehearsals:
@@ -78,31 +82,59 @@ class Optimizer:
     ) -> None:
         """Updates `weights` in place, or raises ValueError and changes nothing."""
         self.set_next_rate(rate)
-        history = self._histories.get(key) if isinstance(key, str) else None
-        if history:
-            history.check(key, weights, gradients)
-            self.apply(history)
+        moments = self._keys.get(key) if isinstance(key, str) else None
+        if moments:
+            moments.check(key, weights, gradients)
+            self.apply(moments)
         else:
             self._first_update(key, weights, gradients)
 
     def steps(self, key: str) -> int:
         """How many updates of this key have succeeded."""
         _check_key(key)
-        return count_at(self._histories[key].record, u.STEPS) if key in self._histories else 0
+        record = self._keys[key].record if key in self._keys else self._users.get(key)
+        return count_at(record, u.STEPS) if record else 0
 
     def summary(self) -> "dict[str, Any]":
+        records = dict(self._users)
+        records.update({key: moments.record for key, moments in self._keys.items()})
         keys = {
-            key: {"length": history.length, "steps": self.steps(key)}
-            for key, history in self._histories.items()
+            key: {"length": record[u.WEIGHTS], "steps": self.steps(key)}
+            for key, record in records.items()
         }
         return {"rule": self.NAME, "rate": self.rate, "keys": keys}
 
     def reset(self) -> None:
-        # A trainer or a mapper keeps its history, and lists it again. Unlike clear(), del leaves
-        # the table in place, so that they can do so without allocating.
-        for key, history in list(self._histories.items()):
-            u.forget(history.record, history.moments, len(history.moments))
-            self._drop(key, history)
+        self.era += 1
+        self._keys.clear()
+        for user in list(self._users):  # unlike clear(), so that catch_up need not allocate
+            del self._users[user]
+
+    def moments_for(
+        self, user: str, length: int, decayed: int, loaded: Moments | None = None
+    ) -> Moments:
+        """Fresh moments for a trainer or a mapper to keep, or else the loaded ones, checked."""
+        moments = loaded or Moments(length, decayed, self.MOMENTS)
+        if (moments.length, len(moments.values)) != (length, length * self.MOMENTS):
+            raise ValueError("the optimiser's state does not fit the network")
+        moments.user, moments.era = user, self.era
+        self._users[user] = moments.record
+        return moments
+
+    def catch_up(self, moments: Moments) -> None:
+        """Zeroes a user's moments if there has been a reset since they were last used."""
+        if moments.era != self.era:
+            moments.forget()
+            self._users[moments.user] = moments.record
+            moments.era = self.era
+
+    def free_key(self, name: str) -> str:
+        while name in self._keys:
+            name += "'"
+        return name
+
+    def hand_over(self, key: str) -> Moments:
+        return self._keys.pop(key)
 
     def rate_view(self, next_only: bool = False) -> View:
         """For a program: the optimiser's rate, or else the one that set_next_rate gives."""
@@ -131,8 +163,8 @@ class Optimizer:
         rate: View,
         clip_norm: float = 0,
     ) -> None:
-        """Adds an update, given a history's buffers. Before its mark "commit" nothing changes, and
-        the run may end as DOUBTFUL; after it nothing fails. Clipped gradients save a scan."""
+        """Adds an update, given the moments' buffers. Before its mark "commit" nothing changes,
+        and the run may end as DOUBTFUL; after it nothing fails. Clipping saves a scan."""
         record, moments = state
         settings = Buffer("settings", zeros("f", u.SETTINGS))
         known = bound(array("f", (1.01 * clip_norm,)), 1) if clip_norm else 255
@@ -173,90 +205,68 @@ class Optimizer:
             p.copy(View(record, u.LAST_CORRECTIONS, 2), View(settings, u.CORRECTIONS, 2))
         p.increment(steps)
 
-    def vet(self, code: Code, history: History, weights: array, gradients: array) -> str:
+    def vet(self, code: Code, moments: Moments, weights: array, gradients: array) -> str:
         """After DOUBTFUL: why the update is refused, or else "" with `code` ready to advance."""
-        history.weights, history.gradients = weights, gradients
-        if self._rehearsal.passes(history, code.array("settings")):
+        moments.weights, moments.gradients = weights, gradients
+        if self._rehearsal.passes(moments, code.array("settings")):
             code.seek("commit")
             return ""
         code.seek()
         return self._rehearsal.refusal
 
-    def apply(self, history: History) -> None:
-        """One update of the arrays that `history` has just checked, at the next rate."""
-        code = self._program(history)
-        status = code.run(history.weights, history.gradients, history.moments)
+    def apply(self, moments: Moments) -> None:
+        """One update of the arrays that `moments` has just checked, at the next rate."""
+        code = self._program(moments)
+        status = code.run(moments.weights, moments.gradients, moments.values)
         if status == DOUBTFUL:
-            refusal = self.vet(code, history, history.weights, history.gradients)
+            refusal = self.vet(code, moments, moments.weights, moments.gradients)
             if refusal:
                 raise ValueError(refusal)
-            code.advance(WHOLE, history.weights, history.gradients, history.moments)
+            code.advance(WHOLE, moments.weights, moments.gradients, moments.values)
         elif status:
             raise ValueError("the rate must be small enough to use as a float32")
 
-    def _program(self, history: History) -> Code:
+    def _program(self, moments: Moments) -> Code:
         # One serves every key, except a trainer's, whose biases do not decay.
         owner = (
-            history if self._weight_decay and history.record[u.DECAYED] < history.length else None
+            moments if self._weight_decay and moments.record[u.DECAYED] < moments.length else None
         )
         if not self._updating or self._updating[0] is not owner:
-            self._updating = owner, self._compile(history, owner is not None)
+            self._updating = owner, self._compile(moments, owner is not None)
         code = self._updating[1]
-        code.bind("record", history.record)
-        code.set_rows(history.length)
+        code.bind("record", moments.record)
+        code.set_rows(moments.length)
         return code
 
-    def _compile(self, history: History, partly: bool) -> Code:
+    def _compile(self, moments: Moments, partly: bool) -> Code:
         weights, gradients = Buffer("weights", _LONGEST_ARRAY), Buffer("gradients", _LONGEST_ARRAY)
-        state = Buffer("record", history.record), Buffer("moments", 2 * _LONGEST_ARRAY)
+        state = Buffer("record", moments.record), Buffer("moments", 2 * _LONGEST_ARRAY)
         p = Program(weights, gradients, state[1], most=_LONGEST_ARRAY)
-        decayed = history.record[u.DECAYED] if partly else BATCH
+        decayed = moments.record[u.DECAYED] if partly else BATCH
         rows = View(weights, 0, BATCH), View(gradients, 0, BATCH)
         self.add_update(p, rows[0], rows[1], state, decayed, self.rate_view(True))
         return p.compile()
 
     def _first_update(self, key: str, weights: array, gradients: array) -> None:
         checks.floats("weights", weights)
-        history = self._register(key, len(weights), len(weights))
+        moments = self._register(key, len(weights), len(weights))
         try:
-            history.check(key, weights, gradients)
-            self.apply(history)
+            moments.check(key, weights, gradients)
+            self.apply(moments)
         finally:
-            if not history.record[u.STEPS]:
-                self._drop(key, history)
+            if not moments.record[u.STEPS]:
+                del self._keys[key]
 
-    def _register(self, key: str, length: int, decayed: int) -> History:
+    def _register(self, key: str, length: int, decayed: int) -> Moments:
         _check_key(key)
         if not length:
             raise ValueError("weights must not be empty")
-        if len(self._histories) >= MOST_KEYS:
+        if len(self._keys) >= MOST_KEYS:
             raise ValueError(f"an optimiser holds at most {MOST_KEYS} keys")
-        if length + sum(other.length for other in self._histories.values()) > MOST_ELEMENTS:
+        if length + sum(other.length for other in self._keys.values()) > MOST_ELEMENTS:
             raise ValueError(f"an optimiser holds at most {MOST_ELEMENTS} elements")
-        history = self._histories[key] = History(length, decayed, self.MOMENTS)
-        history.listed = True
-        return history
-
-    def _free_key(self, name: str) -> str:
-        key, number = name, 1
-        while key in self._histories:
-            number += 1
-            key = f"{name} {number}"
-        return key
-
-    def _relist(self, key: str, history: History) -> str:
-        """Lists a history that was dropped, as a fresh one, under this key if that is free."""
-        if self._histories.get(key, history) is not history:
-            key = self._free_key(key.split()[0])
-        u.forget(history.record, history.moments, len(history.moments))
-        self._histories[key] = history
-        history.listed = True
-        return key
-
-    def _drop(self, key: str, history: History) -> None:
-        if self._histories.get(key) is history:  # after a reset, the key may be another's
-            history.listed = False
-            del self._histories[key]
+        moments = self._keys[key] = Moments(length, decayed, self.MOMENTS)
+        return moments
 
     def _constants(self) -> tuple[float, ...]:
         return ()
@@ -264,16 +274,21 @@ class Optimizer:
     def _options(self) -> tuple[float, ...]:
         return self.rate, self._weight_decay
 
-    def _pack(self) -> "tuple[dict[str, Any], list[array]]":
-        keys, arrays = [], [array("f", self._options())]
-        for key in sorted(self._histories):
-            history = self._histories[key]
-            keys.append((key, history.length))
-            arrays += [history.record, history.moments]
-        return {"rule": self.NAME, "warmup_steps": self._warmup_steps, "keys": keys}, arrays
+    def pack(self, file: "Writer", keys: "dict[str, Moments] | None" = None) -> "dict[str, Any]":
+        """With its own keys, and any others that are given."""
+        header, keys = self.pack_options(file), dict(keys or {})
+        keys.update(self._keys)
+        for key in sorted(keys):
+            header["keys"].append((key, keys[key].length))
+            file.arrays += [keys[key].record, keys[key].values]
+        return header
+
+    def pack_options(self, file: "Writer") -> "dict[str, Any]":
+        file.arrays.append(array("f", self._options()))
+        return {"rule": self.NAME, "warmup_steps": self._warmup_steps, "keys": []}
 
     @staticmethod
-    def _unpack(header: "dict[str, Any]", reader: "Reader") -> "Optimizer":
+    def unpack(header: "dict[str, Any]", reader: "Reader") -> "Optimizer":
         rate, weight_decay = reader.floats(2)
         options = {"weight_decay": weight_decay, "warmup_steps": header["warmup_steps"]}
         if header["rule"] == RMSProp.NAME:
@@ -281,10 +296,10 @@ class Optimizer:
         made = optimizer(header["rule"], rate, **options)
         for key, length in header["keys"]:
             reader.expect(checks.whole("a key's length", length, 1, MOST_ELEMENTS) * made.MOMENTS)
-            history = made._register(key, length, length)
-            reader.fill(history.record)
-            reader.fill(history.moments)
-            validate(length, history.record, history.moments)
+            moments = made._register(key, length, length)
+            reader.fill(moments.record)
+            reader.fill(moments.values)
+            moments.validate()
         return made
 
 

@@ -5,73 +5,54 @@ import json
 import math
 import os
 import struct
-from array import array
 
 from micropython import const
 
-import nisps
-
-from .kernels.words import zeros
+from .packing import Reader, Writer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
-VERSION = const(1)
+VERSION = const(2)
 _MAGIC = b"NISP"
 _PREFIX = "<4sIII"  # magic, version, bytes of header, bytes of arrays
 _PREFIX_SIZE = const(16)
 _CHECKSUM_SIZE = const(4)
 _DEEPEST = const(16)
-_CLASSES = {"network": "MLP", "trainer": "Trainer", "classifier": "Classifier", "mapper": "Mapper"}
+# Each kind's module is imported only when a file needs it, because code takes heap.
+KINDS = {
+    "network": ("network", "Sequential"),
+    "optimizer": ("optimisers", "Optimizer"),
+    "trainer": ("trainer", "Trainer"),
+    "classifier": ("classifier", "Classifier"),
+    "mapper": ("mapper", "Mapper"),
+}
 
 
 class DamagedFile(ValueError):
     """What is wrong lies in the file's own bytes, and not in the board that reads it."""
 
 
-class Reader:
-    """The arrays of a file whose checksum is right, in the order they were packed."""
-
-    def __init__(self, file: "Any", size: int) -> None:
-        self._file = file
-        self.left = size
-
-    def expect(self, words: int) -> None:
-        """Call it before allocating by a size that the header gave."""
-        if not 0 <= 4 * words <= self.left:
-            raise ValueError("the header promises more numbers than the file has")
-
-    def fill(self, words: array) -> None:
-        self.expect(len(words))
-        self.left -= self._file.readinto(words)
-
-    def floats(self, count: int) -> array:
-        self.expect(count)
-        values = zeros("f", count)
-        self.fill(values)
-        return values
-
-
 def save(path: "Any", thing: "Any") -> None:
     """Replaces the file whole or not at all, even if the power fails."""
-    if not hasattr(thing, "_pack"):
+    if not hasattr(thing, "KIND"):
         raise ValueError(
             "save takes a network, an optimiser, a trainer, a classifier or a mapper, "
             f"not {type(thing).__name__}"
         )
-    if not isinstance(getattr(getattr(thing, "net", thing), "metadata", {}), dict):
-        raise ValueError("metadata must be a dict")
-    content, arrays = thing._pack()
-    header = {"kind": thing.KIND, "content": content}
+    packed = Writer()
+    header = {"kind": thing.KIND, "content": thing.pack(packed)}
     _check_plain(header)
     text = json.dumps(header).encode()
-    size = 4 * sum(len(words) for words in arrays)
+    prefix = struct.pack(
+        _PREFIX, _MAGIC, packed.version, len(text), 4 * sum(map(len, packed.arrays))
+    )
     temporary = f"{path}.tmp"
     try:
         with open(temporary, "wb") as file:
             checksum = 0
-            for part in [struct.pack(_PREFIX, _MAGIC, VERSION, len(text), size), text] + arrays:
+            for part in [prefix, text] + packed.arrays:
                 file.write(part)
                 checksum = binascii.crc32(part, checksum)
             file.write(struct.pack("<I", checksum))
@@ -84,16 +65,26 @@ def save(path: "Any", thing: "Any") -> None:
         raise
 
 
-def load(path: "Any") -> "Any":
-    """Whatever was saved. A damaged or foreign file raises DamagedFile, a ValueError."""
+def load(
+    path: "Any", least_capacity: int = 0, unpack: "Callable[[Any, Reader], Any] | None" = None
+) -> "Any":
+    """Whatever was saved. A damaged or foreign file raises DamagedFile, a ValueError.
+
+    A mapper gets room for `least_capacity` likes, if it had less. `unpack(header, reader)` reads
+    what it wants of the file, in place of building the thing.
+    """
     with open(str(path), "rb") as file:
         try:
             header_size, size = _verify(file)
             file.seek(_PREFIX_SIZE)
             header = _parse(file.read(header_size))
             _check_plain(header)
-            reader = Reader(file, size)
-            thing = _class_of(header["kind"])._unpack(header["content"], reader)
+            reader = Reader(file, size, least_capacity)
+            if unpack:
+                return unpack(header, reader)
+            module, name = KINDS[header["kind"]]
+            kind = getattr(__import__("nisps." + module, None, None, (name,)), name)
+            thing = kind.unpack(header["content"], reader)
             if reader.left:
                 raise ValueError("it has more numbers than its header describes")
             return thing
@@ -139,10 +130,10 @@ def _verify(file: "Any") -> tuple[int, int]:
     if prefix[:4] != _MAGIC or len(prefix) < _PREFIX_SIZE:
         raise ValueError("it is not a .nisps file, or its start is damaged")
     _, version, header_size, size = struct.unpack(_PREFIX, prefix)
-    if version != VERSION:
+    if not 1 <= version <= VERSION:
         raise ValueError(
             f"it is damaged or newer: its format is version {version}, and this release reads "
-            f"{VERSION}"
+            f"1 to {VERSION}"
         )
     left = header_size + size
     if length != _PREFIX_SIZE + left + _CHECKSUM_SIZE:
@@ -155,11 +146,3 @@ def _verify(file: "Any") -> tuple[int, int]:
     if struct.pack("<I", checksum) != file.read(_CHECKSUM_SIZE):
         raise ValueError("it is damaged: its checksum is wrong")
     return header_size, size
-
-
-def _class_of(kind: str) -> "Any":
-    if kind == "optimizer":
-        from .optimisers import Optimizer
-
-        return Optimizer
-    return getattr(nisps, _CLASSES[kind])

@@ -57,18 +57,35 @@ def test_a_nudge_is_small_and_a_new_audition_is_large(mapper):
     assert 0 < 3 * distance(before, nudged) < distance(before, field(mapper))
 
 
-def test_cancelling_resumes_a_lesson_as_if_nothing_had_happened(mapper):
+def test_cancelling_leaves_the_mapping_as_it_was_and_its_lesson_goes_on(mapper):
     mapper.like(LOW)
-    wait(mapper, 5)
-    undisturbed = branch(mapper)
+    wait(mapper, 20)
+    before = state(mapper)
     for audition in (mapper.explore, mapper.nudge, mapper.randomise, mapper.jolt) * 4:
         audition()
         mapper.tick()
         assert not mapper.learning
     assert mapper.cancel() and not mapper.cancel()
-    wait(mapper, 5)
-    wait(undisturbed, 5)
-    assert state(mapper) == state(undisturbed)
+    assert state(mapper) == before
+    rest(mapper)
+    assert mapper.loss < 2e-5
+
+
+def test_latched_exploring_goes_on_through_likes_dislikes_and_undo(mapper):
+    mapper.explore(latched=True)
+    found = sound_at(mapper, (0.1, 0.9))
+    mapper.like()
+    assert mapper.exploring and not mapper.tick()
+    mapper.dislike()
+    assert mapper.like_count == 3 and sound_at(mapper, (0.1, 0.9)) != found
+    assert mapper.undo() and sound_at(mapper, (0.1, 0.9)) == found
+    assert mapper.undo() and mapper.exploring and mapper.like_count == 2
+    mapper.like()
+    mapper.cancel()
+    assert sound_at(mapper, (0.1, 0.9)) == pytest.approx(found, abs=1e-6)
+    mapper.explore()
+    mapper.like()
+    assert not mapper.exploring
 
 
 def test_a_lesson_never_anchors_to_an_audition():
@@ -93,7 +110,7 @@ def test_undo_goes_back_through_every_kind_of_gesture(depth):
         assert state(mapper) != states[-1]
     for expected in states[: -depth - 1 : -1]:
         assert mapper.undo() and state(mapper) == expected
-    assert mapper.undo() and not mapper.undo()
+    assert not mapper.undo()
 
 
 def test_four_auditions_and_four_earlier_gestures_outlast_a_long_exploration():
@@ -128,13 +145,13 @@ def test_a_change_on_purpose_stays_until_the_next_like(mapper, gesture):
     wait(mapper, 200)
     mapper.jolt(False)
     changed = state(mapper)
-    assert distance(before, field(mapper)) > 0.5
+    assert distance(before, field(mapper)) > 0.5 and not mapper.pinned
     wait(mapper, 50)
     assert state(mapper) == changed
     mapper.like()
-    rest(mapper)
+    assert mapper.pinned and mapper.learning
     for place, sound in mapper.likes():
-        assert list(mapper.predict(place)) == pytest.approx(sound, abs=0.02)
+        assert list(mapper.predict(place)) == pytest.approx(sound, abs=1e-5)
 
 
 def test_a_long_jolt_glides_and_keeps_the_mapping_alive():

@@ -29,13 +29,13 @@ def test_a_lesson_ends_in_the_same_weights_however_the_limit_changes():
     whole, spread = (small(optimizer=library().Adam(0.01, weight_decay=0.01)) for _ in range(2))
     for mapper in (whole, spread):
         mapper.like(HIGH)
-    wait(whole, 8)
+    wait(whole, 17)
     limits, ticks = itertools.cycle([10_000, 10_000, 60_000, 11_000, 10_000] * 3 + [10**9]), 0
-    while spread.optimizer.steps("mapper 0") < 8:
+    while spread.optimizer.steps("mapper") < 17:
         spread.limit_tick(next(limits))
         spread.tick()
         ticks += 1
-    assert ticks > 30 and state(spread) == state(whole)
+    assert ticks > 30 and state(spread) == state(whole) and spread.mapping.draft == whole.mapping.draft
 
 
 @pytest.mark.parametrize(
@@ -65,11 +65,11 @@ def test_the_default_mapper_learns_at_full_speed_within_its_limit():
 
 
 def tiny(exploring):
-    mapper = small(hidden=(2,), capacity=2, undo_depth=1)
+    mapper = small(hidden=(2,), capacity=4, undo_depth=1)
     mapper.add_like((0, 0), LOW)
     mapper.add_like((1, 1), HIGH)
     mapper.noise = mapper.smoothing = 0.01
-    mapper.tick()
+    wait(mapper, 16)  # so that the next plays the draft
     real = state(mapper)
     if exploring:
         mapper.explore()
@@ -105,11 +105,15 @@ def test_ctrl_c_at_any_line_leaves_a_mapper_that_goes_on(name):
         mapper.release()
         mapper.jolt(False)
         mapper.noise = mapper.smoothing = 0
-        mapper.tick()
+        for _ in range(1 + mapper.playback.fading):
+            mapper.tick(False)
         assert mapper.output == mapper.predict(mapper.position)
+        for place, sound in mapper.likes() if mapper.pinned else ():
+            assert list(mapper.predict(place)) == pytest.approx(sound, abs=1e-5)
         before = state(mapper)
         mapper.like(LOW)
-        mapper.tick()
+        mapper.lesson.progress[0] = 15  # the last step before a draft is played
+        wait(mapper, 2)
         assert state(mapper)[0] != before[0]
         assert mapper.undo() and state(mapper) == before
     assert line > 20

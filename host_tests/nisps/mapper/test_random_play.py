@@ -34,6 +34,8 @@ class Performer:
         self.mapper.move(self.values(2))
 
     def like(self):
+        if not self.mapper.can_like():
+            return self.dislike()
         self.history.append(state(self.mapper) if self.aside is None else self.end_exploring())
         self.owed = min(self.owed + 1, 4)
         self.mapper.like(self.draw.choice([None, self.values(6)]))
@@ -71,7 +73,7 @@ class Performer:
 
     def forget(self):
         self.cancel()
-        if self.mapper.like_count:
+        if self.mapper.like_count or self.mapper.dislike_count:
             self.remember()
             self.mapper.forget()
             assert self.mapper.likes() == []

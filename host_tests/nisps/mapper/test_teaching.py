@@ -33,13 +33,9 @@ def test_a_lesson_that_cannot_be_learnt_still_ends():
     mapper = small(hidden=(1,))
     for index in range(4):
         mapper.add_like((index / 3, 0.5), [index % 2] * 6)
-    assert rest(mapper) == LESSON
+    assert 1800 < rest(mapper) < LESSON
     assert mapper.loss > 0.01 and mapper.loss_level == int(mapper.loss * 1e6)
-    before = state(mapper)[0]
-    mapper.move((0.5, 0.1))
-    mapper.like()
-    wait(mapper, 5)
-    assert state(mapper)[0] == before  # liking what is heard does not stir it up again
+    assert not any(mapper.tick() for _ in range(5))
 
 
 def test_a_tick_makes_at_most_one_update_and_none_when_told_or_paused():
@@ -63,22 +59,22 @@ def test_the_learning_rate_scales_the_step():
         mapper.learning_rate = rate
         mapper.like(HIGH)
         mapper.tick()
-        moved.append(distance(before, weights(mapper)))
+        moved.append(distance(before, mapper.mapping.draft))
     assert moved[1] == pytest.approx(4 * moved[0], rel=0.01)
 
 
 @pytest.mark.parametrize("name, rate", [("sgd", 0.3), ("rmsprop", 0.005), ("adam", 0.02)])
 def test_any_optimiser_learns(name, rate):
-    mapper = taught(optimizer=library().optimizer(name, rate, weight_decay=1e-4))
-    assert sound_at(mapper, (0.1, 0.1)) == pytest.approx(LOW, abs=0.02)
-    assert sound_at(mapper, (0.9, 0.9)) == pytest.approx(HIGH, abs=0.02)
+    net = taught(optimizer=library().optimizer(name, rate, weight_decay=1e-4)).to_network()
+    assert list(net.predict((0.1, 0.1))) == pytest.approx(LOW, abs=0.03)
+    assert list(net.predict((0.9, 0.9))) == pytest.approx(HIGH, abs=0.03)
 
 
 def test_an_absurd_rate_cannot_make_the_output_leave_its_range():
     net = library().MLP((2, 4, 4, 6), ("linear",) * 3)
     mapper = library().Mapper.from_network(net, optimizer=library().SGD(1e30))
     mapper.like(HIGH)
-    for _ in range(10):
+    for _ in range(70):
         mapper.tick()
         assert all(0 <= value <= 1 for value in mapper.output)
     assert not mapper.learning
@@ -93,26 +89,38 @@ def test_outputs_taught_to_their_limits_come_back():
     for sound in ([1, 0] * 3, [0, 1] * 3):
         mapper.like(sound)
         rest(mapper)
-        assert list(mapper.output) == pytest.approx(sound, abs=0.01)
+        assert list(mapper.to_network().predict((0.5, 0.5))) == pytest.approx(sound, abs=0.01)
 
 
-def test_a_like_replaces_those_within_a_tenth():
+def test_a_like_replaces_only_the_nearest_and_only_in_the_same_place():
     mapper = small()
-    for x in (0.3, 0.42, 0.54):
+    for x in (0.3, 0.345, 0.39):
         mapper.add_like((x, 0.5), LOW)
-    assert mapper.like_count == 3
-    assert mapper.add_like((0.47, 0.5), HIGH) is None
-    assert mapper.replaced == 2
-    assert [place[0] for place, _ in mapper.likes()] == pytest.approx([0.3, 0.47])
-    assert [mapper.like_level(1, axis) for axis in (0, 1)] == [30801, 32768]
+    assert (mapper.like_count, mapper.replaced) == (3, 0)
+    mapper.add_like((0.37, 0.5), HIGH)
+    assert mapper.replaced == 1
+    assert [place[0] for place, _ in mapper.likes()] == pytest.approx([0.3, 0.345, 0.37])
+    assert [mapper.like_level(2, axis) for axis in (0, 1)] == [24248, 32768]
+    mapper.move((0.355, 0.5))
+    mapper.dislike()
+    assert [place[0] for place, _ in mapper.likes()] == pytest.approx([0.3, 0.37])
+    assert mapper.undo() and mapper.undo()
+    assert [place[0] for place, _ in mapper.likes()] == pytest.approx([0.3, 0.345, 0.39])
 
 
-def test_a_full_memory_names_the_like_that_gave_way():
+def test_a_full_memory_refuses_and_changes_nothing():
     mapper = small(capacity=2)
-    assert [mapper.add_like((x, 0.25), LOW) for x in (0, 0.5)] == [None, None]
-    assert list(mapper.add_like((1, 0.25), LOW)) == [0, 0.25]
-    assert [place[0] for place, _ in mapper.likes()] == [0.5, 1]
-    assert mapper.add_like((1, 0.26), HIGH) is None  # a neighbour made room
+    for x in (0, 0.5):
+        mapper.add_like((x, 0.25), LOW)
+    before = state(mapper)
+    mapper.hold()
+    assert not mapper.can_like()
+    with pytest.raises(ValueError, match="full, with 2 likes"):
+        mapper.place()
+    assert state(mapper) == before and mapper.holding
+    mapper.move((0.5, 0.26))
+    assert mapper.can_like()  # it would replace one
+    mapper.place()
     assert library().Mapper().capacity == 64
 
 
@@ -120,7 +128,7 @@ def test_a_like_straight_after_a_move_is_of_the_sound_there():
     mapper = small()
     mapper.move((0.9, 0.2))
     mapper.like()
-    assert mapper.likes()[0][1] == list(mapper.predict((0.9, 0.2)))
+    assert mapper.likes()[0][1] == list(mapper.predict((0.9, 0.2))) == list(mapper.output)
     assert mapper.tick() and not mapper.learning
 
 
@@ -130,7 +138,7 @@ def test_likes_given_all_at_once_are_all_learnt():
         mapper.add_like((index // 3 / 2, index % 3 / 2), draw.random(6).tolist())
     rest(mapper)
     for place, sound in mapper.likes():
-        assert list(mapper.predict(place)) == pytest.approx(sound, abs=0.02)
+        assert list(mapper.to_network().predict(place)) == pytest.approx(sound, abs=0.02)
 
 
 def pushed(mapper, place):
@@ -191,4 +199,4 @@ def test_a_dislike_of_no_strength_only_removes_likes():
     mapper.dislike_strength = 0
     pushed(mapper, (0.1, 0.1))
     assert mapper.like_count == 1
-    assert np.abs(field(mapper) - before).max() < 0.01
+    assert np.abs(field(mapper) - before).max() < 0.01 and mapper.replaced

@@ -1,223 +1,272 @@
-# The Mapper: what a player's gestures do. Each returns at once, and the ticks do the learning.
+# The Mapper: what a player's gestures do. Each is heard at once, and the ticks do the learning.
 
 from array import array
 
-from micropython import const
-
-from .. import checks
-from ..kernels.words import copy, zeros
+from ..network import Sequential
 from ..optimisers import Optimizer
-from .field import MOST_INPUTS, WIDEST, Field
-from .memory import COUNT, ROWS, STRAYED, UNLEARNT
+from . import saved
+from .lesson import LEARNT
+from .mapping import GAIN
+from .pins import (
+    AUDITION,
+    FIELD,
+    JOLTED,
+    LEARNING,
+    LESSON,
+    LIKES,
+    NUDGED,
+    PINS,
+    RANDOM,
+    RANDOMISED,
+    STRAYED,
+)
 from .player import Player
-from .points import Point, gap
-from .push import Push
+from .points import Point
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Sequence
 
     from ..network import MLP
-    from ..storage import Reader
-
-_SAME_SOUND = const(14 * 14)  # an output's share of the gap that counts as learnt
+    from ..packing import Reader, Writer
 
 
 class Mapper(Player):
     KIND = "mapper"
 
-    def __init__(
-        self,
-        inputs: int = 3,
-        outputs: int = 8,
-        seed: int = 1,
-        hidden: "Sequence[int]" = (24, 24),
-        optimizer: Optimizer | None = None,
-        capacity: int = 64,
-        batch_size: int | None = None,
-        undo_depth: int = 8,
-        _field: Field | None = None,
-    ) -> None:
-        field = _field or _random_field(inputs, outputs, hidden, seed)
-        super().__init__(field, optimizer, capacity, batch_size, undo_depth)
-        self.replaced = 0
-        self.likes_revision = 0
-        self._push = Push(self.outputs, field.key, field.evaluation)
-        self._sound = Point(self.outputs, "the output")
-        self._mapped = Point(self.outputs)
-        self._gave_way = zeros("f", self.inputs)
-        self._catch_up()
-
     @staticmethod
     def from_network(net: "MLP", inputs: int | None = None, **options: "Any") -> "Mapper":
         """Plays a copy of `net` over 0..1 of its scaled units. With fewer `inputs` than it has,
         the rest are padded as in the C++ firmware. The options are those of Mapper."""
-        from .networks import from_network
+        from .networks import copy_of, substitute
 
-        return from_network(net, inputs, options)
+        net = copy_of(net)
+        if "outputs" in options or "hidden" in options:
+            raise ValueError("outputs and hidden cannot be given: the network's shape fixes them")
+        inputs = net.shape[0] if inputs is None else inputs
+        substitute(net, inputs, 1 / GAIN, 0.5)
+        return Mapper(inputs, centred=net, **options)
 
     def to_network(self) -> "MLP":
-        """A plain network that predicts the same, with the source's scalings, if it had any."""
-        from .networks import to_network
+        """The network alone, without the pins, and with the source's scalings if it had any."""
+        from .networks import copy_of, substitute
 
-        return to_network(self)
+        self.mapping.net.metadata = self.metadata
+        net = copy_of(self.mapping.net)
+        substitute(net, self.mapping.inputs, GAIN, -GAIN / 2)
+        return net
 
-    def like(self, output: "Sequence[float] | None" = None) -> array | None:
-        """Likes `output`, or else what is heard, at the position. If the memory was full, it
-        gives the position of the oldest like, which gave way."""
+    def can_like(self) -> bool:
+        """False if the memory is full, and there is no like here to replace."""
+        pins = self.pins
+        return pins.page[LIKES] < pins.capacity or pins.measure(self.playback.position) >= 0
+
+    def like(self, output: "Sequence[float] | None" = None) -> None:
+        """Likes `output`, or else what is heard, at the position."""
         if output is None:
-            self._catch_up()
-            self._sound.take(self._voice.heard.values)
+            self.playback.catch_up()
+            self.pins.sound.take(self.playback.heard.values)
         else:
-            self._sound.set(output)
-        return self._teach(self._voice.position)
+            self.pins.sound.set(output)
+        self._teach(self.playback.position, True)
+        if output is None and not self.pins.page[AUDITION]:
+            self.playback.centre_noise()
 
-    def add_like(self, position: "Sequence[float]", output: "Sequence[float]") -> array | None:
-        """As like, somewhere else."""
-        self._spot.set(position)
-        self._sound.set(output)
-        return self._teach(self._spot)
+    def add_like(
+        self, position: "Sequence[float]", output: "Sequence[float]", replace: bool = True
+    ) -> None:
+        """As like, somewhere else. Without `replace`, a like in the same place stays too."""
+        self.pins.spot.set(position)
+        self.pins.sound.set(output)
+        self._teach(self.pins.spot, replace)
 
     def dislike(self) -> None:
-        if self.holding:
+        if self.playback.holding:
             self.release()
-        elif self.exploring:
+        elif self.pins.page[AUDITION]:
             self.explore()
         else:
-            self._catch_up()
-            self._remember()
-            voice, memory, push = self._voice, self._memory, self._push
-            here, heard = voice.position, voice.heard.values
-            self.replaced = memory.remove_near(here)
-            near = push.aim(memory, here, voice.mapped, heard, voice.mask, self._strength)
-            self._learner.learn_dislike(here, push.work, push.target_at, near)
+            self.playback.catch_up()
+            self._remember(False)
+            self._push_away()
+            if self.pins.page[STRAYED]:
+                self.lesson.begin_with_all()
 
     def hold(self) -> None:
         """Freezes what is heard, until place, release or cancel."""
-        self._catch_up()
-        self._voice.holding = True
+        self.playback.catch_up()
+        self.playback.holding = True
 
-    def place(self) -> array | None:
+    def place(self) -> None:
         """Likes the sound that is held or auditioned, here, on the real mapping."""
-        return self.like()
+        self.like()
 
     def release(self) -> None:
-        self._voice.stale = True
-        self._voice.holding = False
+        self.playback.stale[0] = 1
+        self.playback.holding = False
 
-    def explore(self) -> None:
-        """Sets the mapping aside, and auditions a random one. Again, another."""
+    def explore(self, latched: bool = False) -> None:
+        """Auditions a random mapping, and again, another. Once `latched`, only cancel ends it."""
         self._audition()
-        self._field.randomise()
+        self.randomiser.randomise(self.mapping.draft)
+        self.pins.page[AUDITION] = RANDOM
+        if latched:
+            self.latched = True
 
     def nudge(self) -> None:
         """As explore, with a small variation of the mapping that is playing."""
         self._audition()
-        self._field.nudge()
+        self.randomiser.nudge(self.mapping.draft)
+        self.pins.page[AUDITION] = self.pins.page[AUDITION] or NUDGED
 
     def cancel(self) -> bool:
         """Ends holding and exploring. False if there was neither."""
-        busy = self.holding or self.exploring
+        busy = self.playback.holding or self.pins.page[AUDITION] > 0
         self.release()
-        if self.exploring:
-            self._change()
-            self._memory.end_exploring()
+        if self.pins.page[AUDITION]:
+            self._change(True)
+            self.latched = False
+            self.snapshots.drop_auditions()
+            self.pins.page[AUDITION] = 0
         return busy
 
     def randomise(self) -> None:
-        """The likes stay, and are learnt again at the next like or dislike."""
-        self._stray()
-        self._field.randomise()
+        """The likes stay, and are pinned again at the next like or dislike."""
+        if self.pins.page[AUDITION]:
+            self.explore()
+        else:
+            self._remember(True)
+            self._stray(RANDOMISED)
+            self.randomiser.randomise(self.mapping.weights)
 
     def jolt(self, on: bool = True) -> None:
         """While on, the mapping drifts at random. A change of weights or likes also ends it."""
-        if not on:
-            self._jolted = 0
-        elif not self._jolted:
-            self._stray()
-            self._jolted = 1
+        if on and not self.randomiser.jolted:
+            if self.pins.page[AUDITION]:
+                self._audition()
+            else:
+                self.playback.catch_up()
+                self._change(True)
+                self.snapshots.take()
+                self._stray(self.pins.page[STRAYED] or JOLTED)
+                self.playback.glide()
+                self.playback.play()
+        self.randomiser.jolted = (self.randomiser.jolted or 1) if on else 0
+
+    def relearn(self) -> None:
+        """Drops the random field and the dislikes, and learns the likes alone."""
+        from .networks import level_out
+
+        mapping, page = self.mapping, self.pins.page
+        if not page[LIKES]:
+            raise ValueError("there are no likes to learn")
+        self._leave_off()
+        self._remember(True)
+        self.randomiser.draw()
+        level_out(mapping, mapping.scratch, self.pins)
+        self._stray(RANDOMISED)
+        mapping.copying.run(mapping.weights, mapping.scratch)
+        page[PINS] = page[LIKES]
+        self.lesson.state.moments.forget()
+        self.lesson.begin_with_all(anchored=False)
 
     def forget(self) -> None:
-        """Clears the likes, and leaves the mapping as it is."""
-        self.cancel()
-        if self._pages[COUNT] or self._pages[UNLEARNT]:
-            self._remember()
-            self._pages[UNLEARNT] = self._pages[COUNT] = 0
+        """Clears the likes and the dislikes, and leaves the network as it is."""
+        self._leave_off()
+        page = self.pins.page
+        if page[PINS] or page[LESSON]:
+            self._remember(True)
+            page[LESSON] = page[LIKES] = page[PINS] = 0
 
     def undo(self) -> bool:
         """Takes back the last gesture, or the last audition. False if there is none."""
-        if not self._memory.can_undo():
-            return False
-        self._change()
-        if self.exploring:  # the lesson that was set aside is untouched
-            self._memory.undo()
+        stamp = self.snapshots.latest()
+        if self.pins.page[AUDITION] and not stamp & 1 and not self.latched:
+            return self.cancel()
+        if stamp:
+            self._change(True)
+            if not stamp & 1:
+                self.likes_revision = self.revision
+                self.corrections.outdate()
+            self.snapshots.go_back()
+            if not stamp & 1 and self.pins.page[LESSON] == LEARNING:
+                self.lesson.begin_with_all()
+        return stamp > 0
+
+    def pack(self, file: "Writer") -> "dict[str, Any]":
+        return saved.pack(self, file)
+
+    @staticmethod
+    def unpack(header: "dict[str, Any]", file: "Reader") -> "Mapper":
+        net = Sequential.unpack(header["network"], file)
+        if header["optimizer"]["keys"]:
+            raise ValueError("a mapper's optimiser is saved without its moments")
+        options = {name: header[name] for name in ("inputs", "seed", "batch_size", "undo_depth")}
+        options["optimizer"] = Optimizer.unpack(header["optimizer"], file)
+        capacity = header["capacity"]
+        if 0 < capacity < file.least_capacity:
+            capacity = file.least_capacity
+        mapper = Mapper(capacity=capacity, centred=net, **options)
+        saved.read_state(mapper, header, file)
+        return mapper
+
+    def _teach(self, position: Point, replace: bool) -> None:
+        replaced = self.pins.measure(position)
+        if not replace:
+            replaced = -1
+        if replaced < 0 and self.pins.page[LIKES] == self.pins.capacity:
+            self._refuse_like()
+        self._leave_off()
+        self._remember(False)
+        row = self._pin(position, self.pins.sound.values, True, replaced)
+        if self.corrections.error_at(row) >= LEARNT or self.pins.page[LESSON] or self.pins.page[STRAYED]:
+            self.lesson.begin_with_newest()
+
+    def _refuse_like(self) -> None:
+        raise ValueError(
+            f"the memory is full, with {self.pins.capacity} likes: dislike one to make room"
+        )
+
+    def _push_away(self) -> None:
+        playback = self.playback
+        target = self.push.aim(self.pins, playback)
+        self._pin(playback.position, target, False, self.pins.measure(playback.position))
+
+    def _pin(self, position: Point, sound: array, is_like: bool, replaced: int) -> int:
+        row = self.snapshots.free_row()
+        self.corrections.outdate(row)
+        self.pins.write(row, position, sound)
+        self.pins.enlist(row, is_like, replaced)
+        self.replaced = 0 if replaced < 0 else 1
+        return row
+
+    def _leave_off(self) -> None:
+        if self.latched and self.pins.page[AUDITION]:
+            self.release()
         else:
-            self._learner.drop_goals()
-            self._memory.undo()
-            self._learner.resume()
-        return True
-
-    def _teach(self, position: Point) -> array | None:
-        self.cancel()
-        self._remember()
-        memory, pages = self._memory, self._pages
-        oldest = pages[ROWS]
-        replaced = memory.add(position, self._sound)
-        self.replaced = max(replaced, 0)
-        if pages[UNLEARNT] or pages[STRAYED] or not self._plays_already(position):
-            self._learner.learn_like(position, self._sound)
-        if replaced >= 0:
-            return None
-        copy(self._gave_way, 0, memory.table, oldest * memory.width, memory.inputs)
-        return self._gave_way
-
-    def _plays_already(self, position: Point) -> bool:
-        mapped, outputs = self._mapped, self._field.outputs
-        if not self._field.evaluate(position.values, mapped.values):
-            return False
-        mapped.take(mapped.values)
-        return gap(mapped.levels, 0, self._sound.levels, 0, outputs) < _SAME_SOUND * outputs
+            self.cancel()
 
     def _audition(self) -> None:
         self.release()
-        self._change()
-        self._memory.snapshot(not self.exploring)
+        self._change(True)
+        if self.pins.page[AUDITION]:
+            self.snapshots.take(True)
+        else:
+            self.mapping.copying.run(self.mapping.draft, self.mapping.weights)
 
-    def _stray(self) -> None:
-        self._remember()
-        self._pages[STRAYED] = 1
-        self._pages[UNLEARNT] = 0
+    def _stray(self, why: int) -> None:
+        self.corrections.outdate()
+        self.pins.page[FIELD] = self.revision
+        self.pins.page[STRAYED] = why
+        self.pins.page[LESSON] = 0
 
-    def _remember(self) -> None:
-        self._change()
-        self._memory.snapshot()
-
-    def _change(self) -> None:
-        """Comes before anything that changes the weights or the likes outside a tick."""
-        self._touch()
+    def _remember(self, spoils_draft: bool) -> None:
+        self._change(spoils_draft)
         self.likes_revision = self.revision
-        self._jolted = 0
-        self._learner.interrupt()
+        self.snapshots.take()
 
-    def _pack(self) -> "tuple[dict[str, Any], list[Any]]":
-        from .saving import pack
-
-        return pack(self)
-
-    @staticmethod
-    def _unpack(header: "dict[str, Any]", reader: "Reader") -> "Mapper":
-        from .saving import unpack
-
-        return unpack(header, reader)
-
-
-def _random_field(inputs: int, outputs: int, hidden: "Any", seed: int) -> Field:
-    checks.whole("inputs", inputs, 1, MOST_INPUTS)
-    checks.whole("outputs", outputs, 1, WIDEST)
-    if not isinstance(hidden, (tuple, list)) or not hidden:
-        raise ValueError(f"hidden must list the size of at least one layer, not {hidden!r}")
-    # A bounded last hidden layer keeps the outputs off their limits far from any like.
-    activations = ("leaky_relu",) * (len(hidden) - 1) + ("tanh", "sigmoid")
-    field = Field((inputs,) + tuple(hidden) + (outputs,), activations, inputs, seed)
-    field.randomise()
-    return field
+    def _change(self, spoils_draft: bool) -> None:
+        """Comes before anything that changes the weights or the pins outside a tick."""
+        self.touch()
+        self.randomiser.jolted = self.playback.fading = 0
+        self.lesson.interrupt(spoils_draft)

@@ -1,55 +1,58 @@
-# Between a mapper and a plain network. Imported on demand, because code takes heap.
+# Between a mapper's network and a plain one, and a new start for it. Imported on demand.
 
 from array import array
 
 from .. import checks
-from ..kernels.passes import layer_views
 from ..kernels.program import Program
-from ..kernels.views import Buffer
-from ..kernels.words import copy
-from ..network import MLP
-from .field import GAIN, Field
-from .gestures import Mapper
+from ..kernels.views import Buffer, View
+from ..kernels.words import zeros
+from ..network import MLP, Sequential
+from .mapping import Mapping
+from .pins import LIKES, Pins
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+_LEVELS = 65536
 
 
-def from_network(net: MLP, inputs: int | None, options: "dict[str, Any]") -> Mapper:
-    if not isinstance(net, MLP):
+def copy_of(net: Sequential) -> MLP:
+    if not isinstance(net, Sequential) or not net.is_plain:
         raise ValueError(f"net must be an MLP, not {type(net).__name__}")
-    if "outputs" in options or "hidden" in options:
-        raise ValueError("outputs and hidden cannot be given: the network's shape fixes them")
-    inputs = net.shape[0] if inputs is None else inputs
     checks.all_finite("the weights", net.parameters)
-    field = Field(net.shape, net.activations, inputs, options.pop("seed", 1))
-    field.scalings = [net.input_scaling, net.output_scaling]
-    copy(field.weights, 0, net.parameters, 0, net.weight_count())
-    _substitute(field, field.weights, 1 / GAIN, 0.5)
-    mapper = Mapper(_field=field, **options)
-    mapper.metadata.update(net.metadata)
-    return mapper
+    made = MLP(net.shape, net.activations, None, net.input_scaling, net.output_scaling)
+    made.parameters[:] = net.parameters
+    made.metadata.update(net.metadata)
+    return made
 
 
-def to_network(mapper: Mapper) -> MLP:
-    field = mapper._field
-    net = MLP(field.shape, field.activations, 1, *field.scalings)
-    net.set_weights(mapper._memory.lasting()[0])
-    _substitute(field, net.parameters, GAIN, -GAIN / 2)
-    net.metadata.update(mapper.metadata)
-    return net
-
-
-def _substitute(field: Field, parameters: array, gain: float, shift: float) -> None:
+def substitute(net: Sequential, inputs: int, gain: float, shift: float) -> None:
     """Changes the first layer, so that it does with x what it did with gain * x + shift."""
-    buffer = Buffer("parameters", field.size)
-    p = Program(buffer)
-    weights, biases = layer_views(field.shape, buffer)[0]
-    live, sums = weights.columns(0, field.inputs), p.matrix(weights.rows, 1)
+    buffer, (seen, nodes) = Buffer("parameters", net.weight_count()), net.shape[:2]
+    p, biases = Program(buffer), net.stack.views(buffer)[0][1].transposed()
+    live = View(buffer, 0, checks.whole("inputs", inputs, 1, seen), nodes, seen)
+    sums = p.matrix(nodes, 1)
     p.add(sums, sums, live)
     p.mul(sums, sums, shift)
-    p.add(biases.transposed(), biases.transposed(), sums)
+    p.add(biases, biases, sums)
     p.mul(live, live, gain)
-    if p.compile().run(parameters):
+    if p.compile().run(net.parameters):
         raise ValueError("the network's weights are so large that they overflow float32")
+
+
+def level_out(mapping: Mapping, weights: array, pins: Pins) -> None:
+    """Changes the last layer, so that it plays the mean of the likes everywhere."""
+    outputs, likes = pins.outputs, pins.page[LIKES]
+    last = mapping.stack.views(Buffer("weights", weights))[-1][0]
+    weights[last.offset : last.offset + last.cols] = zeros("f", last.cols)
+    # Whole numbers and halvings are exact on every port, and a search suits every activation.
+    totals = [0] * outputs
+    for row in pins.rows()[:likes]:
+        liked = pins.contents(row)[pins.inputs :]
+        for index in range(outputs):
+            totals[index] += int(liked[index] * _LEVELS)
+    anywhere, sound = zeros("f", pins.inputs), zeros("f", outputs)
+    weights[-outputs:] = sound
+    for halvings in range(17):
+        mapping.evaluation.run(weights, anywhere, sound)
+        step = 8 / (1 << halvings)
+        for index in range(outputs):
+            short = totals[index] - int(sound[index] * _LEVELS) * likes
+            weights[index - outputs] += step if short > 0 else -step if short else 0

@@ -5,15 +5,18 @@ from array import array
 from micropython import const
 
 from .. import checks, kernels
-from ..kernels.program import Program
-from ..kernels.views import Buffer
 from ..kernels.words import zeros
+from ..network import MLP, Sequential
 from ..optimisers import Adam, Optimizer
-from .field import Field
-from .learner import ERROR_SCALE, KNOB, LOSS, Learner
-from .memory import ASIDE, COUNT, ROWS, UNLEARNT, Memory
+from .corrections import ERROR_SCALE, Corrections
+from .lesson import FINISHED, KNOB, MILLION, Lesson
+from .mapping import MOST_INPUTS, WIDEST, Mapping
+from .pins import AUDITION, FADING, FIELD, LEARNING, LESSON, LIKES, PINS, ROWS, STRAYED, Pins
+from .playback import Playback
 from .points import FULL, Point
-from .voice import Voice
+from .push import Push
+from .randomiser import Randomiser
+from .snapshots import Snapshots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,23 +27,25 @@ _LARGEST_BATCH = const(64)
 _DEEPEST_UNDO = const(32)
 _BATCH = const(9)
 _RATE = 0.01
-_MILLION = const(1_000_000)
-_CALLS_A_TICK = const(22)  # what all but its programs come to
+_CALLS_A_TICK = const(40)  # what all but its programs come to
 _JOLT_LEG = const(128)  # ticks for which a jolt heads towards one random network
 
 
 class Player:
     def __init__(
         self,
-        field: Field,
-        optimizer: Optimizer | None,
-        capacity: int,
-        batch_size: int | None,
-        undo_depth: int,
+        inputs: int = 3,
+        outputs: int = 8,
+        seed: int = 1,
+        hidden: "Sequence[int]" = (24, 24),
+        optimizer: Optimizer | None = None,
+        capacity: int = 64,
+        batch_size: int | None = None,
+        undo_depth: int = 8,
+        centred: Sequential | None = None,
     ) -> None:
-        # The public attributes are for reading. Nothing here trusts them, as they can be rebound.
-        self.inputs = inputs = field.inputs
-        self.outputs = field.outputs
+        """`centred` is a network to take over, in the units that mapping.py gives it."""
+        # The numbers are for reading. Nothing here trusts them, as they can be rebound.
         self.capacity = checks.whole("capacity", capacity, 1, _MOST_LIKES)
         checks.whole("undo_depth", undo_depth, 1, _DEEPEST_UNDO)
         rows = _BATCH if batch_size is None else batch_size
@@ -49,209 +54,276 @@ class Player:
             optimizer = Adam(_RATE)
         elif not isinstance(optimizer, Optimizer):
             raise ValueError(f"optimizer must be SGD, RMSProp or Adam, not {optimizer!r}")
-        self.shape = field.shape
-        self.metadata: dict[str, Any] = {}
-        self.revision = 0
+        net = centred or MLP(*_design(inputs, outputs, hidden), seed=None)
+        self.mapping = mapping = Mapping(net, inputs)
+        self.inputs, self.outputs, self.shape = inputs, mapping.outputs, net.shape
+        self.metadata: dict[str, Any] = net.metadata
+        self.revision = self.likes_revision = self.replaced = 0
+        self.randomiser = Randomiser(mapping, seed)
+        if not centred:
+            self.randomiser.randomise(mapping.weights)
+        self.pins = pins = Pins(inputs, self.outputs, capacity, undo_depth)
+        self.snapshots = Snapshots(mapping, pins, undo_depth)
+        self.corrections = Corrections(mapping, pins)
+        self.lesson = Lesson(mapping, pins, self.corrections, optimizer, rows, seed)
+        self.push = Push(self.outputs, self.randomiser.key, mapping.evaluation)
+        self.playback = playback = Playback(self.corrections, inputs, self.outputs, seed)
+        self._page = pins.page
         self._overhead = _CALLS_A_TICK * kernels.backend().CALL_PRICE
-        self._field = field
-        self._memory = Memory(field, capacity, undo_depth)
-        self._pages = self._memory.pages
-        self._learner = Learner(field, self._memory, optimizer, rows)
-        self._learner.work[KNOB] = self._strength = _MILLION
-        self._voice = voice = Voice(field)
-        self._unreported = False
-        self._jolted = 0  # ticks into this leg of a jolt, from 1
-        self.position, self.position_levels = voice.position.values, voice.position.levels
-        self.output, self.output_levels = voice.heard.values, voice.heard.levels
+        self.latched = False
+        self.position, self.position_levels = playback.position.values, playback.position.levels
+        self.output, self.output_levels = playback.heard.values, playback.heard.levels
         self.focused = bytearray(b"\1" * self.outputs)
-        self._mask = Point(self.outputs, "the mask")
-        self._spot = Point(inputs, "the input")
-        self._prediction = zeros("f", self.outputs)
-        self._levels, self._fractions = zeros("i", inputs), zeros("f", inputs)
-        p, fractions = Program(), Buffer("fractions", self._fractions).whole()
-        p.from_int(fractions, Buffer("levels", self._levels).whole())
-        p.div(fractions, fractions, FULL)
-        self._to_fractions = p.compile()
-        voice.position.set([0.5] * inputs)
+        self._mask, self._spot = Point(self.outputs, "the mask"), Point(inputs, "the input")
+        self._prediction, self._sums = zeros("f", self.outputs), zeros("f", self.outputs + 1)
+        playback.position.set([0.5] * inputs)
+        playback.play()
 
     def move(self, x: "Sequence[float]") -> None:
-        voice = self._voice
-        stale, voice.stale = voice.stale, True  # first, in case of Ctrl-C
-        voice.stale = voice.position.set(x) > 0 or stale
+        self.playback.position.set(x)
 
     def move_levels(self, levels: "Sequence[int]") -> None:
         """As move, for ints from 0 to 65535."""
-        inputs = self._field.inputs
         try:
-            if len(levels) != inputs:
-                raise ValueError(f"the input must have {inputs} values, not {len(levels)}")
-            for axis in range(inputs):
-                self._levels[axis] = min(max(levels[axis] | 0, 0), FULL)
+            if len(levels) == self.pins.inputs:
+                return self.playback.position.set_levels(levels)
         except (TypeError, LookupError):
-            raise ValueError(f"levels must be a sequence of {inputs} whole numbers")
-        self._to_fractions.run()
-        voice = self._voice
-        stale, voice.stale = voice.stale, True
-        voice.stale = voice.position.take(self._fractions) > 0 or stale
+            levels = ()
+        self._refuse_levels(levels)
 
     def tick(self, learn: bool = True) -> bool:
         """5 ms go by. Whether `output` has changed since the last tick."""
-        if self._jolted:
-            self._touch()
-            if self._jolted == 1:
-                self._field.draw()
-            self._field.drift()
-            self._jolted = self._jolted % _JOLT_LEG + 1
-        elif learn and self.learning:
-            stale = self._voice.stale
-            self._touch()
-            self._voice.stale = self._learner.advance() or stale
-        changed, self._unreported = self._unreported, True
-        changed = self._voice.play() or changed
-        self._unreported = False
-        return changed
+        if self.randomiser.jolted:
+            self._drift()
+        if learn and (self._page[LESSON] or self.corrections.stale):
+            self._learn()
+        return self.playback.tick()
 
     def predict(self, x: "Sequence[float]") -> array:
         """The bare mapping. The result is the mapper's own array, which the next call reuses."""
         self._spot.set(x)
-        if not self._field.evaluate(self._spot.values, self._prediction):
+        if self.corrections.play(self._spot, self._prediction, self._sums):
             raise ValueError("the network overflows float32 at this input")
         return self._prediction
 
     def limit_tick(self, cycles: int) -> None:
         """Spreads each learning step over as many ticks as keep a tick under `cycles`."""
         checks.whole("cycles", cycles, 10_000, 0x3FFFFFFF)
-        rest = self._voice.price() + self._overhead
-        self._learner.cycles = max(cycles - rest, cycles // 4)
+        rest = self.playback.price() + self._overhead
+        self.lesson.cycles = max(cycles - rest, cycles // 4)
+
+    def restore(self, rows: "Sequence[array]", likes: int, strayed: int, unlearnt: bool) -> None:
+        """For a mapper that is being loaded, whose weights may have changed too. Each row is a
+        position and a sound; the first `likes` are likes, and the rest dislikes."""
+        pins, page = self.pins, self._page
+        checks.whole("likes", likes, 0, pins.capacity)
+        checks.whole("pins", len(rows), likes, pins.room)
+        self.touch()
+        self.corrections.outdate()
+        for row, contents in enumerate(rows):
+            pins.spot.set(contents[: pins.inputs])
+            pins.sound.set(contents[pins.inputs :])
+            pins.write(row, pins.spot, pins.sound.values)
+            page[ROWS + row] = row
+        page[LIKES], page[PINS], page[STRAYED], page[LESSON] = likes, len(rows), strayed, 0
+        if unlearnt:
+            self.lesson.begin_with_all()
+        self._survey()
+        self.playback.catch_up()
 
     def focus(self, mask: "Sequence[float] | None") -> None:
         """Outputs whose mask is 0 stay where they are. None frees them all."""
         if mask is not None:
             self._mask.set(mask)
-        self._catch_up()
-        self._touch()
-        voice, live = self._voice, self._mask.levels
-        voice.masked = True
-        for index in range(len(live)):
-            voice.mask[index] = self.focused[index] = 1 if mask is None or live[index] else 0
-        voice.masked = not all(self.focused)
+        self.playback.catch_up()
+        self.touch()
+        self.playback.masked = True
+        for index in range(self.pins.outputs):
+            live = 1 if mask is None or self._mask.levels[index] else 0
+            self.playback.mask[index] = self.focused[index] = live
+        self.playback.masked = not all(self.focused)
 
     @property
     def optimizer(self) -> Optimizer:
-        return self._learner.optimizer
+        return self.lesson.optimizer
 
     @property
     def learning(self) -> bool:
-        pages = self._pages
-        return pages[UNLEARNT] > 0 and not pages[ASIDE] and self._learner.work[KNOB] > 0
+        page = self._page
+        return page[LESSON] > 0 and not page[AUDITION] and self.lesson.progress[KNOB] > 0
+
+    @property
+    def paused(self) -> bool:
+        """Whether the learning rate is 0."""
+        return not self.lesson.progress[KNOB]
+
+    @property
+    def pinned(self) -> bool:
+        """False while the likes are lifted."""
+        return self.corrections.pinned()
 
     @property
     def holding(self) -> bool:
-        return self._voice.holding
+        return self.playback.holding
 
     @property
     def exploring(self) -> bool:
-        return self._pages[ASIDE] > 0
+        return self._page[AUDITION] > 0
 
     @property
     def jolting(self) -> bool:
-        return self._jolted > 0
+        return self.randomiser.jolted > 0
 
     @property
     def loss_level(self) -> int:
-        """`loss` in millionths."""
-        return self._learner.work[LOSS] // (ERROR_SCALE // _MILLION)
+        """`loss` in millionths, as the ticks last worked it out."""
+        return self.corrections.mean_error() // (ERROR_SCALE // MILLION)
 
     @property
     def loss(self) -> float:
-        """The mean squared error at the likes in the last learning step."""
-        return self._learner.work[LOSS] / ERROR_SCALE
+        """The mean squared error of the network alone, at the likes."""
+        self._survey()
+        return self.corrections.mean_error() / ERROR_SCALE
 
     @property
     def like_count(self) -> int:
-        return self._pages[COUNT]
+        return self._page[LIKES]
+
+    @property
+    def dislike_count(self) -> int:
+        return self._page[PINS] - self._page[LIKES]
 
     def like_level(self, index: int, axis: int) -> int:
         """One coordinate of a like, from 0 to 65535. The oldest has index 0."""
-        row = self._pages[ROWS + checks.whole("index", index, 0, self._pages[COUNT] - 1)]
-        inputs = self._field.inputs
-        return self._memory.spots[row * inputs + checks.whole("axis", axis, 0, inputs - 1)]
+        index = self._page[ROWS + checks.whole("index", index, 0, self._page[LIKES] - 1)]
+        checks.whole("axis", axis, 0, self.pins.inputs - 1)
+        return self.pins.spots[index * self.pins.inputs + axis]
 
     def like_levels(self) -> array:
-        """Every like's levels, oldest first, at the start of an array that is reused."""
-        return self._memory.list_spots()
+        """Each like's levels and then each dislike's, at the start of an array that is reused."""
+        return self.pins.list_spots()
 
     def likes(self) -> list[tuple[list[float], list[float]]]:
         """Each like's position and output, oldest first."""
-        table, width, inputs = self._memory.table, self._memory.width, self._field.inputs
-        starts = [row * width for row in self._pages[ROWS : ROWS + self._pages[COUNT]]]
-        return [
-            (list(table[at : at + inputs]), list(table[at + inputs : at + width])) for at in starts
-        ]
+        pins = self.pins
+        rows = [list(pins.contents(row)) for row in pins.rows()[: self._page[LIKES]]]
+        return [(row[: pins.inputs], row[pins.inputs :]) for row in rows]
 
     @property
     def dislike_strength(self) -> float:
-        return self._strength / _MILLION
+        return self.push.strength / MILLION
 
     @dislike_strength.setter
     def dislike_strength(self, value: float) -> None:
-        self._strength = self._setting("dislike_strength", value, 2)
+        self.push.strength = self._setting("dislike_strength", value, 2)
 
     @property
     def learning_rate(self) -> float:
-        return self._learner.work[KNOB] / _MILLION
+        return self.lesson.progress[KNOB] / MILLION
 
     @learning_rate.setter
     def learning_rate(self, value: float) -> None:
-        self._learner.work[KNOB] = self._setting("learning_rate", value, 2)
+        self.lesson.progress[KNOB] = self._setting("learning_rate", value, 2)
 
     @property
     def noise(self) -> float:
-        return self._voice.noise / _MILLION
+        return self.playback.noise / MILLION
 
     @noise.setter
     def noise(self, value: float) -> None:
-        self._voice.noise = self._setting("noise", value, 1)
+        self.playback.noise = self._setting("noise", value, 1)
 
     @property
     def smoothing(self) -> float:
-        return self._voice.smoothing / _MILLION
+        return self.playback.smoothing / MILLION
 
     @smoothing.setter
     def smoothing(self, value: float) -> None:
-        self._voice.smoothing = self._setting("smoothing", value, 1)
+        self.playback.smoothing = self._setting("smoothing", value, 1)
 
     def set_dislike_level(self, level: int) -> None:
-        self._strength = 2 * self._knob(level)
+        self.push.strength = 2 * self._knob(level)
 
     def set_rate_level(self, level: int) -> None:
-        self._learner.work[KNOB] = 2 * self._knob(level)
+        self.lesson.progress[KNOB] = 2 * self._knob(level)
 
     def set_noise_level(self, level: int) -> None:
-        self._voice.noise = self._knob(level)
+        self.playback.noise = self._knob(level)
 
     def set_smoothing_level(self, level: int) -> None:
-        self._voice.smoothing = self._knob(level)
+        self.playback.smoothing = self._knob(level)
 
     def _setting(self, name: str, value: float, most: int) -> int:
         if not 0 <= checks.finite(name, value) <= most:
             raise ValueError(f"{name} must be from 0 to {most}, not {value!r}")
-        self._touch()
-        return round(value * _MILLION)
+        self.touch()
+        return round(value * MILLION)
 
     def _knob(self, level: int) -> int:
         """A knob's travel in millionths, by steps that all fit in a small int."""
         checks.whole("level", level, 0, FULL)
-        self._touch()
+        self.touch()
         return (level + (level > 32768)) * 15625 >> 10
 
-    def _touch(self) -> None:
+    def touch(self) -> None:
         """Comes before any change to what is saved, so that Ctrl-C cannot hide the change."""
-        self._voice.stale = True
+        self.playback.stale[0] = 1
         self.revision = self.revision + 1 & 0x3FFFFFFF
 
-    def _catch_up(self) -> None:
-        """A gesture is about the sound here and now, even if no tick has played it yet."""
-        if self._voice.stale:
-            self._unreported = True
-            self._voice.play()
+    def _survey(self) -> None:
+        while self.corrections.stale:
+            self.corrections.refresh()
+
+    def _drift(self) -> None:
+        self.touch()
+        if self.randomiser.jolted == 1:
+            self.randomiser.draw()
+        if self._page[AUDITION]:
+            self.randomiser.drift(self.mapping.draft)
+        else:
+            self.corrections.outdate()
+            self._page[FIELD] = self.revision
+            self.randomiser.drift(self.mapping.weights)
+        self.randomiser.jolted = self.randomiser.jolted % _JOLT_LEG + 1
+
+    def _learn(self) -> None:
+        page, lesson = self._page, self.lesson
+        if page[LESSON] != LEARNING or page[AUDITION] or not lesson.progress[KNOB]:
+            if self.corrections.stale:
+                self.corrections.refresh()
+            elif page[LESSON] == FADING and not self.playback.fading:
+                page[LESSON] = 0
+            return
+        # Playing comes first, and a step makes do with what is left of the tick.
+        self.corrections.spent = 0
+        self.playback.map()
+        if lesson.ready:
+            self._play_draft()
+        lesson.advance(self.corrections.spent)
+
+    def _play_draft(self) -> None:
+        self.touch()
+        self.corrections.outdate()
+        self.mapping.copying.run(self.mapping.weights, self.mapping.draft)
+        self.playback.glide()
+        if self.lesson.ready == FINISHED:
+            self._page[LESSON] = FADING
+        self.lesson.ready = 0
+
+    def _refuse_levels(self, levels: "Sequence[int]") -> None:
+        if levels:
+            raise ValueError(f"the input must have {self.pins.inputs} values, not {len(levels)}")
+        raise ValueError(f"levels must be a sequence of {self.pins.inputs} whole numbers")
+
+
+def _design(inputs: int, outputs: int, hidden: "Any") -> tuple[tuple[int, ...], tuple[str, ...]]:
+    """The shape and the activations."""
+    checks.whole("inputs", inputs, 1, MOST_INPUTS)
+    checks.whole("outputs", outputs, 1, WIDEST)
+    if not isinstance(hidden, (tuple, list)) or not hidden:
+        raise ValueError(f"hidden must list the size of at least one layer, not {hidden!r}")
+    for size in hidden:
+        checks.whole("the size of a layer", size, 1, WIDEST)
+    # A bounded last hidden layer keeps the outputs off their limits far from any like.
+    activations = ("leaky_relu",) * (len(hidden) - 1) + ("tanh", "sigmoid")
+    return (inputs,) + tuple(hidden) + (outputs,), activations

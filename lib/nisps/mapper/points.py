@@ -14,10 +14,7 @@ if TYPE_CHECKING:
     from viper_types import ptr32
 
 FULL = const(65535)
-NEAR = const(409 * 409)  # 0.10, as gap() measures
-_FAR = const(1 << 29)
 _ONE = const(0x3F800000)
-_NOT_A_NUMBER = const(-1)
 
 
 class Point:
@@ -27,28 +24,36 @@ class Point:
         self.size = size
         self.values = zeros("f", size)
         self.levels = zeros("i", size)
+        # Raised in the same call as the change, so that Ctrl-C cannot come between them.
+        self.changed = bytearray(4)
         if name:
             self._name = name
-            self._intake = checks.Intake(name, size)
+            self._floats = checks.Floats(name, size)
+            self._given = zeros("i", size)
 
-    def set(self, values: "Sequence[float]") -> int:
-        """Clamps the values to 0..1. Nonzero if that changed the point."""
-        changed = _clamp(self.values, self.levels, self._intake.take(values), self.size)
-        if changed == _NOT_A_NUMBER:
+    def set(self, values: "Sequence[float]") -> None:
+        """Clamps the values to 0..1."""
+        if self.take(self._floats.take(values)):
             raise ValueError(f"{self._name} has a NaN")
-        return changed
 
     def take(self, floats: "Sequence[float]") -> int:
-        """As set, for an array('f') of ours. A NaN leaves the point as it was."""
-        return _clamp(self.values, self.levels, floats, self.size)
+        """As set, for an array('f') of ours. A NaN leaves the point as it was, and gives 1."""
+        return _clamp(self.values, self.levels, floats, self.size, self.changed)
+
+    def set_levels(self, levels: "Sequence[int]") -> None:
+        axis = self.size
+        while axis:
+            axis -= 1
+            level = levels[axis] | 0
+            self._given[axis] = 0 if level < 0 else FULL if level > FULL else level
+        _from_levels(self.values, self.levels, self._given, self.size, self.changed)
 
 
 @micropython.viper
-def _clamp(values: ptr32, levels: ptr32, source: ptr32, size: int) -> int:
+def _clamp(values: ptr32, levels: ptr32, source: ptr32, size: int, changed: ptr32) -> int:
     for at in range(size):
         if source[at] >> 23 & 255 == 255 and source[at] & 0x7FFFFF:
-            return _NOT_A_NUMBER
-    changed = 0
+            return 1
     for at in range(size):
         bits = source[at]
         if bits >> 31 or not bits >> 23:
@@ -56,21 +61,26 @@ def _clamp(values: ptr32, levels: ptr32, source: ptr32, size: int) -> int:
         elif bits > _ONE:
             bits = _ONE
         if values[at] != bits:
-            changed = 1
-        values[at] = bits
-        shift = 127 - (bits >> 23)
-        fixed = (bits & 0x7FFFFF | 0x800000) >> shift if shift < 24 else 0  # 1 is 2^23
-        levels[at] = fixed - (fixed >> 16) + 64 >> 7
-    return changed
+            changed[0] = 1
+            values[at] = bits
+            shift = 127 - (bits >> 23)
+            fixed = (bits & 0x7FFFFF | 0x800000) >> shift if shift < 24 else 0  # 1 is 2^23
+            levels[at] = fixed - (fixed >> 16) + 64 >> 7
+    return 0
 
 
 @micropython.viper
-def gap(a: ptr32, i: int, b: ptr32, j: int, size: int) -> int:
-    # The squared distance between the levels at a[i] and b[j], where a length of 1 is 4096.
-    total = 0
-    while size and total < _FAR:
-        size -= 1
-        step = a[i + size] - b[j + size]
-        step = (0 - step if step < 0 else step) >> 4
-        total += step * step
-    return total
+def _from_levels(values: ptr32, levels: ptr32, given: ptr32, size: int, changed: ptr32) -> int:
+    # In binary, level / 65535 is the level's 16 bits repeated for ever.
+    for at in range(size):
+        bits = levels[at] = given[at]
+        if bits:
+            exponent = 125
+            while bits < 0x8000:
+                bits <<= 1
+                exponent -= 1
+            bits = (exponent << 23) + (bits << 8 | bits >> 8) + (bits >> 7 & 1)
+        if values[at] != bits:
+            changed[0] = 1
+            values[at] = bits
+    return 0

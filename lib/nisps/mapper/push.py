@@ -8,59 +8,55 @@ from ..kernels.code import Code
 from ..kernels.program import Program
 from ..kernels.views import Buffer, View
 from ..kernels.words import clear, copy, zeros
-from .learner import ERROR_SCALE
-from .memory import Memory
-from .points import Point
+from .pins import LIKES, Pins
+from .playback import Playback
 
 _NEIGHBOURS = const(4)
 _MARGIN = 0.015625  # a push stops this far from 0 and 1
 _TINY = 1e-8  # a squared length that counts as none
 _BLOCKED = 0.01  # squared: less than a tenth of the way is open
-_CLOSE_ENOUGH = const(16)  # a push is learnt when its squared error is this much smaller
 _STREAM = const(2000)
 
 
 class Push:
     def __init__(self, outputs: int, key: array, sharing: Code) -> None:
-        self.work = zeros("i", (_NEIGHBOURS + 2) * outputs + 3)
-        layout = Buffer("push", self.work)
-        near = layout.take(outputs, _NEIGHBOURS)  # first, where `clear` starts
-        counts, tolerance, target = layout.take(2), layout.take(), layout.take(outputs)
-        cold = layout.take(outputs)
-        self._counts, self._tolerance = counts.offset, tolerance.offset
-        self.target_at, self.cold_at = target.offset, cold.offset
-        self._code = _lay_out(near, counts, cold, target, tolerance).compile(sharing)
-
+        self.cold = zeros("f", outputs)  # the way that dislikes go while there are no likes
+        self._target, self._near = zeros("f", outputs), zeros("f", _NEIGHBOURS * outputs)
+        self._counts = zeros("i", 2)  # of the near likes, and the strength
+        self.strength = 1_000_000  # in millionths
+        near = View(Buffer("near", self._near), 0, outputs, _NEIGHBOURS)
+        counts, target = Buffer("counts", self._counts), Buffer("target", self._target)
+        cold = Buffer("cold", self.cold).whole()
+        self._code = _lay_out(near, counts.whole(), cold, target.whole()).compile(sharing)
         p = Program()
         p.uniform(cold, Buffer("key", key).whole(), _STREAM)
         p.sub(cold, cold, 0.5)
         p.compile().run()
 
-    def aim(
-        self, memory: Memory, at: Point, mapped: array, heard: array, mask: array, strength: int
-    ) -> int:
-        """Leaves the target at work[target_at], and gives the error that counts as reaching it.
-        `strength` is in millionths."""
-        work = self.work
-        clear(work, self._counts)
-        work[self._counts] = memory.copy_nearest(at, _NEIGHBOURS, work, 0)
-        work[self._counts + 1] = strength
-        self._code.run(mapped, heard, mask)
-        return work[self._tolerance]
+    def aim(self, pins: Pins, playback: Playback) -> array:
+        """The sound to pin at the position."""
+        clear(self._near, _NEIGHBOURS * pins.outputs)
+        pins.measure(playback.position)
+        self._counts[0] = 0
+        self._counts[1] = self.strength
+        while self._counts[0] < _NEIGHBOURS and self._counts[0] < pins.page[LIKES]:
+            self._add_nearest(pins)
+        self._code.run(playback.mapped, playback.heard.values, playback.mask)
+        return self._target
 
-    def cold_direction(self) -> array:
-        """The way that dislikes go while there are no likes."""
-        direction = zeros("f", self.cold_at - self.target_at)
-        copy(direction, 0, self.work, self.cold_at, len(direction))
-        return direction
+    def _add_nearest(self, pins: Pins) -> None:
+        start = pins.take_nearest() * pins.width + pins.inputs
+        copy(self._near, self._counts[0] * pins.outputs, pins.table, start, pins.outputs)
+        self._counts[0] += 1
 
 
-def _lay_out(near: View, counts: View, cold: View, target: View, tolerance: View) -> Program:
+def _lay_out(near: View, counts: View, cold: View, target: View) -> Program:
     outputs = near.cols
     mapped, heard, mask = (Buffer(name, outputs).whole() for name in ("mapped", "heard", "mask"))
     p = Program(mapped.buffer, heard.buffer, mask.buffer)
     away, back, low, high = (p.vector(outputs) for _ in range(4))
-    likes, strength = counts.columns(0), counts.columns(1)
+    factors = p.vector(2)
+    likes, strength = factors.columns(0), factors.columns(1)
     is_cold, is_blocked, length, back_length = (p.vector() for _ in range(4))
 
     def choose(flag: View, kept: View, other: View) -> None:
@@ -80,7 +76,7 @@ def _lay_out(near: View, counts: View, cold: View, target: View, tolerance: View
             p.clamp(way, way, low, high)
         p.sum_of_squares(squared, way)
 
-    p.from_int(counts, counts)
+    p.from_int(factors, counts)
     p.div(strength, strength, 1_000_000)
     for room, limit, bound in ((low, _MARGIN, p.minimum), (high, 1 - _MARGIN, p.maximum)):
         p.sub(room, limit, mapped)
@@ -104,7 +100,5 @@ def _lay_out(near: View, counts: View, cold: View, target: View, tolerance: View
     choose(is_cold, cold, back)
 
     p.add(target, mapped, away)
-    p.sum_of_squares(tolerance, away)
-    p.mul(tolerance, tolerance, ERROR_SCALE // _CLOSE_ENOUGH // outputs)
-    p.to_int(tolerance, tolerance)
+    p.clamp(target, target, 0, 1)
     return p

@@ -75,7 +75,10 @@ def _with_likes(board: Instrument, file: Path, sheet: str | None) -> Any:
         mapper.metadata.update(inputs=list(likes.input_names), outputs=list(likes.output_names))
     mapper.forget()
     for position, output in zip(likes.inputs.tolist(), likes.outputs.tolist(), strict=True):
-        mapper.add_like(position, output)
-    if replaced := len(likes) - mapper.like_count:
-        click.echo(f"{replaced} of the {len(likes)} likes gave way to a later one close by.")
+        mapper.add_like(position, output, replace=False)
+    if shared := len(likes) - len({tuple(place) for place, _ in mapper.likes()}):
+        click.echo(
+            f"{shared} of the {len(likes)} likes share their position with an earlier one. "
+            "All are kept, and their mean plays there."
+        )
     return mapper

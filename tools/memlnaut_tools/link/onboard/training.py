@@ -24,29 +24,22 @@ _run: "Any" = None
 
 
 class Run:
-    # Trainer.fit would go back to the best epoch at the end of every slice.
+    # Trainer.fit cannot stop within an epoch, and would go back to the best after every slice.
 
     def __init__(self, trainer: "Any", epochs: int, patience: int, min_error: float) -> None:
         self.trainer = trainer
         self.epochs, self.patience, self.min_error = epochs, patience, min_error
-        self.best_loss, self.best_epoch = math.inf, 0
+        self.out_of_patience = False
         if trainer.epoch:
-            self.judge()
-
-    def judge(self) -> float:
-        loss = min(self.trainer.evaluate(_sets[-1]), _LARGEST_LOSS)
-        if loss < self.best_loss:
-            self.best_loss, self.best_epoch = loss, self.trainer.epoch
-            self.trainer.keep_best()
-        return loss
+            trainer.validate(_sets[-1])
 
     def ending(self) -> "str | None":
-        epoch = self.trainer.epoch
-        if self.best_loss < self.min_error:
+        best = self.trainer.best
+        if best and best.validation_loss < self.min_error:
             return "fitted"
-        if 0 < self.patience <= epoch - self.best_epoch:
+        if self.out_of_patience:
             return "patience"
-        return "epochs" if epoch >= self.epochs else None
+        return "epochs" if self.trainer.epoch >= self.epochs else None
 
     def advance(self) -> "tuple[list[tuple[int, float, float]], str | None]":
         trainer, started = self.trainer, time.ticks_ms()
@@ -60,7 +53,9 @@ class Run:
                 epoch = trainer.epoch
                 if not math.isfinite(trainer.epoch_loss):
                     return finished, "diverged"
-                finished.append((epoch, trainer.epoch_loss, self.judge()))
+                self.out_of_patience = trainer.validate(_sets[-1], self.patience)
+                loss = min(trainer.validation_loss, _LARGEST_LOSS)
+                finished.append((epoch, trainer.epoch_loss, loss))
                 ending = self.ending()
         return finished, ending
 
@@ -73,7 +68,7 @@ def _free() -> int:
 def prepare(backend: "str | None") -> "tuple[str, int]":
     nisps.kernels.use(backend or nisps.kernels.active())
     nisps.kernels.backend()
-    for name in ("epochs", "checkpoint", "snapshot", "storage"):  # so that their room is counted
+    for name in ("trainer", "storage"):  # so that their room is counted
         __import__("nisps." + name)
     return nisps.kernels.active(), _free()
 
@@ -131,8 +126,10 @@ def finish(path: str) -> "tuple[int, int]":
     trainer = _run.trainer
     skipped = trainer.skipped
     _sets.clear()
-    if _run.best_epoch:
+    best = trainer.best
+    best_epoch = best.epoch if best and math.isfinite(best.validation_loss) else 0
+    if best_epoch:
         trainer.restore_best()
         trainer.drop_best()  # or the file would hold everything twice
         nisps.save(path, _model)
-    return _run.best_epoch, skipped
+    return best_epoch, skipped

@@ -1,4 +1,4 @@
-# What an optimiser remembers of one key, and the exact check of a doubtful update.
+# What an optimiser remembers of one array of weights, and the exact check of a doubtful update.
 
 from array import array
 
@@ -20,11 +20,12 @@ _gradients = zeros("f", _BLOCK)
 _moments = zeros("f", 2 * _BLOCK)
 
 
-class History:
-    def __init__(self, length: int, decayed: int, moments: int) -> None:
+class Moments:
+    def __init__(self, length: int, decayed: int, per_weight: int) -> None:
         self.length = length
-        self.listed = False  # by its optimiser, under some key
-        self.moments = checks.reserve("the optimiser's state", length * moments)
+        self.user = ""  # the name of a trainer or mapper, if they are its own
+        self.era = 0  # how many times the optimiser had been reset when they were last used
+        self.values = checks.reserve("the optimiser's state", length * per_weight)
         self.record = zeros("i", u.RECORD)
         self.record[u.WEIGHTS] = length
         self.record[u.DECAYED] = decayed
@@ -32,7 +33,10 @@ class History:
         self.weights = self.gradients = self.record
 
     def buffers(self) -> tuple[Buffer, Buffer]:
-        return Buffer("record", self.record), Buffer("moments", self.moments)
+        return Buffer("record", self.record), Buffer("moments", self.values)
+
+    def forget(self) -> None:
+        u.forget(self.record, self.values, len(self.values))
 
     def check(self, key: str, weights: array, gradients: array) -> None:
         if weights is not self.weights:
@@ -54,22 +58,22 @@ class History:
             )
         raise ValueError("weights and gradients must be different arrays")
 
-
-def validate(length: int, record: array, moments: array) -> None:
-    """Refuses loaded state that no run of updates leads to, as the kernels rely on that."""
-    checks.all_finite("the moments", moments)
-    is_adam = len(moments) == 2 * length
-    squares = memoryview(moments)[-length:]
-    if (
-        record[u.WEIGHTS] != length
-        or not 0 <= record[u.DECAYED] <= length
-        or not all(0 <= record[u.STEPS + half] <= 0x3FFFFFFF for half in (0, 1))
-        or not all(0 <= float_at(record, at) < 2 for at in (u.RECORD - 2, u.RECORD - 1))
-        or (moments and min(squares) < 0)
-        or (is_adam and bound(moments, length) > _LARGEST_MOMENTUM)
-        or (moments and not is_adam and max(squares) > _LARGEST_MEAN_SQUARE)
-    ):
-        raise ValueError("the optimiser's state is impossible")
+    def validate(self) -> None:
+        """Refuses loaded state that no run of updates leads to, as the kernels rely on that."""
+        length, record, moments = self.length, self.record, self.values
+        checks.all_finite("the moments", moments)
+        is_adam = len(moments) == 2 * length
+        squares = memoryview(moments)[-length:]
+        if (
+            record[u.WEIGHTS] != length
+            or not 0 <= record[u.DECAYED] <= length
+            or not all(0 <= record[u.STEPS + half] <= 0x3FFFFFFF for half in (0, 1))
+            or not all(0 <= float_at(record, at) < 2 for at in (u.RECORD - 2, u.RECORD - 1))
+            or (moments and min(squares) < 0)
+            or (is_adam and bound(moments, length) > _LARGEST_MOMENTUM)
+            or (moments and not is_adam and max(squares) > _LARGEST_MEAN_SQUARE)
+        ):
+            raise ValueError("the optimiser's state is impossible")
 
 
 class Rehearsal:
@@ -90,19 +94,19 @@ class Rehearsal:
         self._start = self._count = 0
         self.refusal = ""  # what would have gone wrong
 
-    def passes(self, history: History, settings: array) -> bool:
-        """Whether the history's weights and gradients can be updated."""
-        self.refusal = self._try(history, settings)
+    def passes(self, moments: Moments, settings: array) -> bool:
+        """Whether the moments's weights and gradients can be updated."""
+        self.refusal = self._try(moments, settings)
         return not self.refusal
 
-    def _try(self, history: History, settings: array) -> str:
-        if bound(history.gradients, history.length) == NAN:
+    def _try(self, moments: Moments, settings: array) -> str:
+        if bound(moments.gradients, moments.length) == NAN:
             return "the gradients hold a NaN"
-        if bound(history.weights, history.length) >= INFINITE:
+        if bound(moments.weights, moments.length) >= INFINITE:
             return "the weights hold a NaN or an infinity"
         self._start = 0
-        while self._start < history.length:
-            self._fetch(history)
+        while self._start < moments.length:
+            self._fetch(moments)
             if (
                 self._code.advance(WHOLE, settings)
                 or bound(_weights, self._count) >= INFINITE
@@ -112,15 +116,15 @@ class Rehearsal:
             self._start += self._count
         return ""
 
-    def _fetch(self, history: History) -> None:
+    def _fetch(self, moments: Moments) -> None:
         """The next block, which either all decays or does not."""
-        count = history.record[u.DECAYED] - self._start
+        count = moments.record[u.DECAYED] - self._start
         self._code.seek(None if count > 0 else "rule")
-        self._count = count = min(_BLOCK, count if count > 0 else history.length - self._start)
+        self._count = count = min(_BLOCK, count if count > 0 else moments.length - self._start)
         self._code.set_rows(count)
-        copy(_weights, 0, history.weights, self._start, count)
-        copy(_gradients, 0, history.gradients, self._start, count)
+        copy(_weights, 0, moments.weights, self._start, count)
+        copy(_gradients, 0, moments.gradients, self._start, count)
         if self._moments:
-            copy(_moments, 0, history.moments, self._start, count)
+            copy(_moments, 0, moments.values, self._start, count)
         if self._moments == 2:
-            copy(_moments, count, history.moments, history.length + self._start, count)
+            copy(_moments, count, moments.values, moments.length + self._start, count)

@@ -1,0 +1,73 @@
+# A mapper in a file. docs/file-format.md lists what is in it.
+
+from array import array
+
+from .. import checks
+from .pins import LEARNING, LESSON, LIKES, RANDOMISED, STRAYED
+from .player import Player
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..packing import Reader, Writer
+
+_SETTINGS = ("dislike_strength", "learning_rate", "noise", "smoothing")
+
+
+def pack(mapper: Player, file: "Writer") -> "dict[str, Any]":
+    pins, playback, net = mapper.pins, mapper.playback, mapper.mapping.net
+    net.metadata = mapper.metadata
+    header = {"network": net.pack(file), "inputs": pins.inputs, "capacity": pins.capacity}
+    # The moments would treble the file, and a lesson does without them.
+    header["optimizer"] = mapper.optimizer.pack_options(file)
+    header["seed"], header["draws"] = mapper.randomiser.key
+    header.update(batch_size=mapper.lesson.batch_size, undo_depth=mapper.snapshots.depth)
+    header.update(unlearnt=int(pins.page[LESSON] == LEARNING), strayed=pins.page[STRAYED])
+    rows, likes = pins.rows(), pins.page[LIKES]
+    header.update(likes=likes, dislikes=len(rows) - likes)
+    file.version = 2
+    file.arrays.append(array("f", [getattr(mapper, name) for name in _SETTINGS]))
+    file.arrays += [
+        playback.position.values,
+        playback.heard.values,
+        playback.mask,
+        mapper.push.cold,
+    ]
+    file.arrays += [pins.contents(row) for row in rows[likes:] + rows[:likes]]
+    return header
+
+
+def read_state(mapper: Player, header: "dict[str, Any]", file: "Reader") -> None:
+    """All that follows the network and the optimiser."""
+    pins, playback = mapper.pins, mapper.playback
+    mapper.randomiser.key[1] = checks.whole("draws", header["draws"], 0, checks.LARGEST_SEED)
+    settings = file.floats(len(_SETTINGS))
+    position = _within(file, "the position", pins.inputs)
+    output, mask = (
+        _within(file, "the output", pins.outputs),
+        _within(file, "the focus", pins.outputs),
+    )
+    if any(0 < flag < 1 for flag in mask):
+        raise ValueError("the focus must be 0 or 1")
+    for index, value in enumerate(_within(file, "the first dislike's way", pins.outputs, -2, 2)):
+        mapper.push.cold[index] = value
+    likes = checks.whole("likes", header["likes"], 0, header["capacity"])
+    dislikes = checks.whole("dislikes", header.get("dislikes", 0), 0, pins.room - likes)
+    rows = [_within(file, "a like or a dislike", pins.width) for _ in range(dislikes + likes)]
+    strayed = checks.whole("strayed", header["strayed"], 0, RANDOMISED)
+    unlearnt = checks.whole("unlearnt", header["unlearnt"], 0, 1)
+    playback.heard.take(output)
+    mapper.focus(mask)
+    playback.position.take(position)
+    mapper.restore(rows[dislikes:] + rows[:dislikes], likes, strayed, unlearnt > 0)
+    for name, value in zip(_SETTINGS, settings):
+        setattr(mapper, name, value)
+
+
+def _within(file: "Reader", name: str, count: int, low: int = 0, high: int = 1) -> array:
+    values = file.floats(count)
+    checks.all_finite(name, values)
+    if min(values) < low or max(values) > high:
+        raise ValueError(f"{name} must be from {low} to {high}")
+    return values
