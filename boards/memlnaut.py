@@ -6,7 +6,7 @@ BUILD = "WEACTSTUDIO_RP2350B_CORE"
 CHIP = "rp2350"
 GPIO_COUNT = 48
 
-MAPPER = {"inputs": 3, "outputs": 16, "hidden": (24, 24), "capacity": 64}
+MAPPER = {"inputs": 3, "outputs": 16, "hidden": (24, 24), "capacity": 128}
 TICK_CYCLES = 450_000
 
 # These follow the C++ firmware. The circuit board's labels swap 26/27 with 28/29, and 44 with 46.

@@ -6,7 +6,7 @@ BUILD = "RPI_PICO2"
 CHIP = "rp2350"
 GPIO_COUNT = 30
 
-MAPPER = {"inputs": 2, "outputs": 16, "hidden": (24, 24), "capacity": 64}
+MAPPER = {"inputs": 2, "outputs": 16, "hidden": (24, 24), "capacity": 128}
 TICK_CYCLES = 450_000
 
 JOYSTICK = (26, 27)

@@ -7,7 +7,6 @@ import structure
 
 ROOT = Path(__file__).parents[1]
 TREES = ("lib", "firmware", "tools")
-NOT_YET = ("lib",)  # the trees that are let off
 
 
 @pytest.fixture(scope="module")
@@ -15,10 +14,7 @@ def modules():
     return structure.read(*(ROOT / tree for tree in TREES))
 
 
-each_tree = pytest.mark.parametrize(
-    "tree",
-    [pytest.param(t, marks=pytest.mark.xfail(t in NOT_YET, reason="not yet")) for t in TREES],
-)
+each_tree = pytest.mark.parametrize("tree", TREES)
 
 
 @each_tree

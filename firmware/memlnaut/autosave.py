@@ -1,4 +1,5 @@
-"""Decides when to autosave. Writing flash halts the chip, so it waits for a pause in play."""
+"""Decides when to save. Writing flash halts the chip, so during play only the journal is written,
+and the whole mapping waits for a pause."""
 
 from array import array
 from time import ticks_diff, ticks_ms
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 _LOOK_MS = const(100)
 _IDLE_MS = const(5_000)
 _SPACING_MS = const(30_000)
-_MOVEMENT = const(1_300)  # 2% of the range, so that a sensor's jitter still counts as rest
+_GESTURE_MS = const(3_000)  # so that a burst of gestures is written as one
+_MOVEMENT = const(2_600)  # 4% of the range, so that a sensor's jitter still counts as rest
 
 
 class Autosave:
@@ -26,26 +28,40 @@ class Autosave:
         self._wait_ms = _IDLE_MS  # a countdown, as a deadline would not survive the clock's wrap
         self._revision = store.mapper.revision
         self._resting_at = array("i", bytes(4 * MAX_INPUTS))
-        self._failing = False
+        self._gesture_ms = _GESTURE_MS
+        self._whole = self._failing = False
 
-    def poll(self) -> None:
+    def is_due(self) -> bool:
         elapsed = ticks_diff(ticks_ms(), self._looked_at)
-        if 0 <= elapsed < _LOOK_MS:
-            return
-        self._looked_at = ticks_ms()
-        self._wait_ms = max(_IDLE_MS if self._played() else 0, self._wait_ms - abs(elapsed))
-        if not self._wait_ms and self._store.needs_autosave:
-            self._wait_ms = _SPACING_MS
-            self._save()
+        return not 0 <= elapsed < _LOOK_MS and self._look(abs(elapsed))
 
-    def _save(self) -> None:
+    def save(self) -> None:
         try:
-            self._store.autosave()
+            if self._whole:
+                self._store.autosave()
+            else:
+                self._store.write_journal()
             self._failing = False
         except OSError as error:
             if not self._failing:
                 self._notices.add(str(error))
-            self._failing = True
+            self._failing, self._gesture_ms = True, _SPACING_MS
+        except MemoryError:
+            pass  # with none even to say so, the heap is locked: the next look tries again
+        self._looked_at = ticks_ms()
+
+    def _look(self, elapsed: int) -> bool:
+        store = self._store
+        self._looked_at = ticks_ms()
+        self._wait_ms = max(_IDLE_MS if self._played() else 0, self._wait_ms - elapsed)
+        self._whole = not self._wait_ms and store.needs_autosave
+        if self._whole:
+            self._wait_ms = _SPACING_MS
+        elif store.journal.is_behind(store.mapper):
+            self._gesture_ms = max(0, self._gesture_ms - elapsed)
+        else:
+            self._gesture_ms = _GESTURE_MS
+        return self._whole or not self._gesture_ms
 
     def _played(self) -> bool:
         mapper = self._store.mapper

@@ -68,6 +68,9 @@ class Switches:
         for index, pin in enumerate(self._pins):
             self._state[index * _SWITCH + _LEVEL] = pin.value()
 
+    def is_on(self, name: str) -> bool:
+        return name in self._names and not self._state[self._names.index(name) * _SWITCH + _LEVEL]
+
     def next_change(self) -> str:
         """The name of a switch that has moved, or "" when there are no more."""
         change = _find_change(self._pins, self._count, self._state, ticks_ms())

@@ -11,6 +11,9 @@ ROOT = os.getcwd().rstrip("/")
 SLOTS = ROOT + "/slots"
 AUTOSAVE = ROOT + "/autosave.nisps"
 SETTINGS = ROOT + "/settings.json"
+JOURNAL = ROOT + "/journal"
+FIELD = ROOT + "/field."  # and a letter and a number
+BESIDE = ".journal"  # added to a slot's path, for a journal that was put by with it
 
 
 def exists(path: str) -> bool:

@@ -16,7 +16,8 @@ class Gestures:
     def __init__(self, store: "Store", notices: "Notices") -> None:
         self.last = b"ready"  # bytes, which the screen can show without allocating
         self.percent = _NO_AMOUNT  # how far the knob is turned, if the last gesture was one
-        self.displaced: Sequence[float] | None = None  # the like that the last one pushed out
+        self.forget_is_due = False  # it saves, so it waits for where the tick's stack is shallow
+        self._explore_is_on = False  # the switch
         self._store = store
         self._notices = notices
 
@@ -28,26 +29,36 @@ class Gestures:
         mapper = self._store.mapper
         if name == "jolt":
             self.jolt(pressed)
+        elif name == "explore":
+            self.follow_explore(pressed)
         elif not pressed:
-            if mapper.holding:
-                if name == "hold" or name == "latch":
-                    self.like()
-            elif name == "explore" and mapper.exploring:
-                self.cancel()
+            if mapper.holding and (name == "hold" or name == "latch"):
+                self._like_or_tell()
         elif name == "like":
-            self.like()
+            self._like_or_tell()
         elif name == "dislike":
             self.dislike()
         elif name == "randomise":
             self.randomise()
         elif name == "hold" or name == "latch":
             self.hold()
-        elif name == "explore":
-            self.explore()
         elif name == "undo":
             self.undo()
         elif name == "forget":
-            self.forget_or_tell()
+            self.forget_is_due = True
+
+    def follow_explore(self, on: bool) -> None:
+        """The instrument explores for as long as the switch is on, whatever mapping it loads."""
+        mapper = self._store.mapper
+        self._explore_is_on = on
+        if on and not mapper.latched:
+            mapper.explore(True)
+            self.announce(b"exploring")
+        elif mapper.latched and not on:
+            if mapper.holding:  # the sound that is being carried can still be placed
+                mapper.latched = False
+            else:
+                self.cancel()
 
     def knob(self, name: str, level: int) -> None:
         mapper = self._store.mapper
@@ -57,7 +68,7 @@ class Gestures:
             self.announce(b"strength", percent)
         elif name == "rate":
             mapper.set_rate_level(level)
-            self.announce(b"learning", percent)
+            self.announce(b"paused" if mapper.paused else b"learning", percent)
         elif name == "noise":
             mapper.set_noise_level(level)
             self.announce(b"noise", percent)
@@ -66,16 +77,20 @@ class Gestures:
         """While a sound is held or being explored, this places it."""
         mapper = self._store.mapper
         placing = mapper.holding or mapper.exploring
-        self.displaced = mapper.like(values)
-        if self.displaced is not None:
-            self.announce(b"liked, oldest out")
-        else:
-            self.announce(b"placed" if placing else b"liked")
+        mapper.like(values)
+        self.announce(b"like replaced" if mapper.replaced else b"placed" if placing else b"liked")
 
     def dislike(self) -> None:
-        holding = self._store.mapper.holding
-        self._store.mapper.dislike()
-        self._announce_unless_exploring(b"let go" if holding else b"disliked")
+        mapper = self._store.mapper
+        holding = mapper.holding
+        mapper.dislike()
+        self._announce_unless_exploring(
+            b"let go" if holding else b"like removed" if mapper.replaced else b"disliked"
+        )
+
+    def relearn(self) -> None:
+        self._store.mapper.relearn()
+        self.announce(b"relearning")
 
     def randomise(self) -> None:
         self._store.mapper.randomise()
@@ -98,7 +113,11 @@ class Gestures:
         self.announce(b"nudged")
 
     def cancel(self) -> None:
-        self.announce(b"cancelled" if self._store.mapper.cancel() else b"nothing to cancel")
+        if self._explore_is_on:
+            self._store.mapper.release()
+            self.announce(b"Explore is on")
+        else:
+            self.announce(b"cancelled" if self._store.mapper.cancel() else b"nothing to cancel")
 
     def undo(self) -> None:
         if self._store.mapper.undo():
@@ -107,9 +126,9 @@ class Gestures:
             self.announce(b"nothing to undo")
 
     def forget(self) -> str | None:
-        """Returns the slot in which unsaved likes were kept first, if there were any."""
+        """Returns the copy in which unsaved likes were kept first, if there were any."""
         store = self._store
-        if not store.mapper.like_count:
+        if not store.mapper.like_count and not store.mapper.dislike_count:
             self.announce(b"nothing to forget")
             return None
         rescued = store.rescue()
@@ -119,10 +138,18 @@ class Gestures:
         return rescued
 
     def forget_or_tell(self) -> None:
+        self.forget_is_due = False
         try:
             self.forget()
         except OSError as error:
             self._notices.add(f"Nothing was forgotten. {error}")
+
+    def _like_or_tell(self) -> None:
+        if self._store.mapper.can_like():
+            self.like()
+        else:
+            self._store.mapper.release()
+            self.announce(b"memory is full")
 
     def _announce_unless_exploring(self, what: bytes) -> None:
         self.announce(b"exploring" if self._store.mapper.exploring else what)

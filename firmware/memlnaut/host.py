@@ -6,8 +6,8 @@ import board
 from nisps import save
 
 from . import flash, session
+from .slots import COPIES, ManyNames, page
 from .slots import names as slots
-from .slots import page as slots_after
 from .slots import path_of as slot_path
 from .ticker import between_ticks
 
@@ -17,8 +17,20 @@ if TYPE_CHECKING:
 
 __all__ = (
     "export", "info", "install", "move", "outputs", "pause", "release", "resume", "routes",
-    "running", "save_work", "slot_path", "slots", "slots_after",
+    "running", "save_work", "slot_path", "slots", "slots_after", "copies", "copies_after",
 )  # fmt: skip
+
+
+def slots_after(name: str) -> list[str]:
+    return page(name)
+
+
+def copies() -> list[str] | ManyNames:
+    return slots(COPIES)
+
+
+def copies_after(name: str) -> list[str]:
+    return page(name, COPIES)
 
 
 def running() -> bool:
@@ -66,7 +78,8 @@ def info() -> dict[str, object]:
 def install(path: str, name: str, replace: bool = False) -> dict[str, object]:
     """Turn an uploaded model file into a slot, and play it. The upload is removed in any case.
 
-    The result is info(), and under "rescued", the slot that unsaved work was put in, or None.
+    The result is info(), and under "rescued" and "replaced", the copies that unsaved work and
+    the slot's old likes were put in, or None.
     """
     instrument = session.instrument()
     try:
@@ -76,7 +89,7 @@ def install(path: str, name: str, replace: bool = False) -> dict[str, object]:
         between_ticks(instrument.follow_mapper)
     instrument.gestures.announce(b"loaded")
     result = info()
-    result["rescued"] = rescued
+    result["rescued"], result["replaced"] = rescued, instrument.store.replaced
     return result
 
 

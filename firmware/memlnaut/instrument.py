@@ -86,6 +86,7 @@ class Instrument:
             self.store.recover()
         if self._generation != self.store.generation:
             self.inputs.attach()
+            self.gestures.follow_explore(self.switches.is_on("explore"))
             self.store.mapper.tick(False)
             if self.screen:
                 self.screen.attach()
@@ -94,6 +95,8 @@ class Instrument:
     def start(self) -> None:
         if not self.ticker.running:
             self.switches.accept()
+            if self.store.mapper:
+                self.gestures.follow_explore(self.switches.is_on("explore"))
             if self._midi_out:
                 self._midi_out.resend()
         self.ticker.start()
@@ -159,7 +162,10 @@ class Instrument:
             self.screen.draw(self._budget.spare and not learning)
 
     def _keep(self) -> None:
-        self._autosave.poll()
+        if self.gestures.forget_is_due:
+            self.gestures.forget_or_tell()
+        if self._autosave.is_due():
+            self._autosave.save()
         if self._flash_visits != self.store.visits:
             self._flash_visits = self.store.visits
             self._budget.excuse()

@@ -20,14 +20,24 @@ class Unplayable(ValueError):
     """The file is whole, but this board cannot play it."""
 
 
-def fresh(inputs: object = None, outputs: object = None, seed: int = 1) -> Mapper:
+def fresh(
+    inputs: object = None, outputs: object = None, hidden: "Any" = None, seed: int = 1
+) -> Mapper:
     sizes: dict[str, Any] = dict(board.MAPPER)
     if inputs is not None:
         sizes["inputs"] = whole_number("inputs", inputs, 1, MAX_INPUTS)
     if outputs is not None:
         sizes["outputs"] = whole_number("outputs", outputs, 1, MAX_OUTPUTS)
+    if hidden is not None:
+        sizes["hidden"] = (hidden,) if isinstance(hidden, int) else hidden
+        return Mapper(seed=seed, **sizes)
     with Blame("MAPPER"):
         return Mapper(seed=seed, **sizes)
+
+
+def capacity() -> int:
+    """A mapping that was saved with room for fewer likes is given this much."""
+    return board.MAPPER.get("capacity", 0)
 
 
 def fit(model: "Any") -> Mapper:

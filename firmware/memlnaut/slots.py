@@ -17,6 +17,12 @@ _FILE_NAME_LENGTH = const(240)  # littlefs allows 255, and suffixes are added
 _DIGITS = "0123456789"
 _PLAIN = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_" + _DIGITS
 _SUFFIX = ".nisps"
+_COPY_PREFIXES = ("unsaved-", "replaced-", "unread-")
+
+# Which slots a list has.
+SONGS = const(1)
+COPIES = const(2)
+ALL = const(3)
 
 
 def path_of(name: object) -> str:
@@ -34,31 +40,45 @@ def path_of(name: object) -> str:
     raise ValueError(f"A slot's name has at most {_NAME_LENGTH} characters, or 20 wide ones")
 
 
-def free_name(prefix: str) -> str:
-    """`prefix` and a number above any that it has now, so that the highest is the newest."""
-    highest = 0
+def is_copy(name: str) -> bool:
+    """Whether the instrument gives such names to what it keeps from being lost."""
+    stem = name.rstrip(_DIGITS)
+    return stem != name and stem in _COPY_PREFIXES
+
+
+def highest(prefix: str) -> int:
+    """Of the numbers that follow `prefix` in the names. It is the newest's."""
+    found = 0
     for entry in _entries():
         if entry[0].startswith(prefix) and entry[0].endswith(_SUFFIX):
             ending = entry[0][len(prefix) : -len(_SUFFIX)]
             if ending.isdigit() and len(ending) < 9:
-                highest = max(highest, int(ending))
-    return prefix + str(highest + 1)
+                found = max(found, int(ending))
+    return found
 
 
-def count() -> int:
+def free_name(prefix: str, spoken_for: str | None = None) -> str:
+    """`spoken_for` is a path that is about to be written."""
+    number = highest(prefix) + 1
+    if path_of(prefix + str(number)) == spoken_for:
+        number += 1
+    return prefix + str(number)
+
+
+def count(which: int = SONGS) -> int:
     total = 0
     for entry in _entries():
-        total += bool(_name_of(entry[0]))
+        total += _is_among(_name_of(entry[0]), which)
     return total
 
 
-def page(after: str = "") -> list[str]:
+def page(after: str = "", which: int = SONGS) -> list[str]:
     """The PAGE names that come next in order, or as many as there are."""
     start = _order(after)
-    keys: list[tuple[str, int, str]] = []
+    keys: list[tuple[bool, str, int, str]] = []
     for entry in _entries():
         key = _order(_name_of(entry[0]))
-        if key > start and (len(keys) < PAGE or key < keys[-1]):
+        if key > start and _is_among(key[-1], which) and (len(keys) < PAGE or key < keys[-1]):
             low, high = 0, len(keys)
             while low < high:
                 middle = (low + high) // 2
@@ -68,22 +88,25 @@ def page(after: str = "") -> list[str]:
     return [key[-1] for key in keys]
 
 
-def names() -> "list[str] | ManyNames":
-    first = page()
-    return first if len(first) < PAGE else ManyNames()
+def names(which: int = SONGS) -> "list[str] | ManyNames":
+    first = page("", which)
+    return first if len(first) < PAGE else ManyNames(which)
 
 
 class ManyNames:
     """Stands for the list of names, and reads them from the flash as they are asked for."""
 
+    def __init__(self, which: int) -> None:
+        self._which = which
+
     def __iter__(self) -> "Iterator[str]":
-        found = page()
+        found = page("", self._which)
         while found:
             yield from found
-            found = page(found[-1]) if len(found) == PAGE else []
+            found = page(found[-1], self._which) if len(found) == PAGE else []
 
     def __len__(self) -> int:
-        return count()
+        return count(self._which)
 
     def __getitem__(self, index: "Any") -> "Any":
         places = range(len(self))[index]
@@ -103,17 +126,22 @@ class ManyNames:
 
     def __repr__(self) -> str:
         more = len(self) - PAGE
-        rest = f" and {more} more. To see all: for name in slots(): print(name)" if more else ""
-        return repr(page()) + rest
+        command = "copies" if self._which == COPIES else "slots"
+        rest = f" and {more} more. To see all: for name in {command}(): print(name)"
+        return repr(page("", self._which)) + (rest if more else "")
 
 
 def _entries() -> "Any":
     return os.ilistdir(flash.SLOTS) if flash.exists(flash.SLOTS) else ()
 
 
-def _order(name: str) -> tuple[str, int, str]:
-    """So that take-2 comes before take-10."""
-    return name.rstrip(_DIGITS).lower(), len(name), name
+def _is_among(name: str, which: int) -> bool:
+    return bool(name and which & (COPIES if is_copy(name) else SONGS))
+
+
+def _order(name: str) -> tuple[bool, str, int, str]:
+    """Copies come last, and take-2 before take-10."""
+    return is_copy(name), name.rstrip(_DIGITS).lower(), len(name), name
 
 
 def _name_of(file: str) -> str:

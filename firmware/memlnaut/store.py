@@ -1,8 +1,8 @@
 """Owns the mapping that is playing, and sees to it that no work is lost.
 
-The autosave file holds whatever is newer than the last slot, and the board starts from it if it is
-there. Each file is replaced by one rename, and the steps are ordered so that a power cut or Ctrl-C
-between any two leaves the old mapping or the new one.
+The board starts from the autosave file if there is one, or else from the last slot, and adds the
+journal's gestures. Each file is replaced by one rename, and the steps are ordered so that a power
+cut or Ctrl-C between any two leaves the old mapping or the new one.
 """
 
 import os
@@ -10,8 +10,9 @@ import os
 from micropython import const
 from nisps import DamagedFile, Mapper, load, save
 
-from . import flash, mappings, slots
+from . import copies, flash, journal, mappings, slots
 from .heap import Packed
+from .journal import Journal
 from .settings import Settings
 from .unread import UnreadFiles
 
@@ -35,6 +36,10 @@ class Store:
         self.slots_revision = 0  # counts changes to the list of slots
         self.mapper: Mapper = _NO_MAPPER
         self.settings = Settings()
+        self.journal = Journal()
+        self.replaced: str | None = (
+            None  # the copy that the last save made of the slot's old likes
+        )
         self._notices = notices
         self._unread = UnreadFiles(notices)
         try:
@@ -48,20 +53,37 @@ class Store:
         if self.mapper:
             return
         self.visits += 1
-        slot, mapper = self.settings.slot, None
+        slot, mapper, base = self.settings.slot, None, journal.NO_FILE
+        self.journal, adds_to, all_read = Journal(), self._journal_opening(), True
         for path in (flash.AUTOSAVE, slots.path_of(slot)) if slot else (flash.AUTOSAVE,):
             try:
                 if flash.exists(path):
-                    mapper = mappings.fit(load(path))
+                    mapper = mappings.fit(load(path, mappings.capacity()))
+                    base = journal.checksum_of(path)
                     break
             except Exception as error:  # whatever is wrong with a file, the instrument must start
-                self._unread.note(path, error, isinstance(error, DamagedFile))
+                mapper, damaged = None, isinstance(error, DamagedFile)
+                self._unread.note(path, error, damaged)
+                if adds_to[0] and all_read:
+                    self._unread.leave_journal_to(path, damaged)
+                all_read = False
         unsaved = mapper is not None and path == flash.AUTOSAVE
         if mapper is None:
-            mapper, slot = mappings.fit(mappings.fresh()), None
+            sizes = adds_to[1:] if adds_to[0] == base and all_read else ()
+            mapper, slot = mappings.fit(mappings.fresh(*sizes)), None
+        revision = mapper.revision
+        try:
+            if all_read and adds_to[0]:
+                unsaved = self.journal.replay(mapper, base) or unsaved
+        except Exception as error:
+            self._unread.note(flash.JOURNAL, error, True)
+            unsaved, all_read = True, False
+        self.journal.begin(mapper, base)
+        if not all_read:  # the next boot might not start from the same file
+            self.journal.base = None
         self._name_slot(slot)
         self._likes_kept = _NEVER if unsaved else mapper.likes_revision
-        self._revision_on_flash = mapper.revision
+        self._revision_on_flash = revision
         self.generation += 1
         self.mapper = mapper
 
@@ -80,7 +102,18 @@ class Store:
     def autosave(self) -> None:
         if self.mapper and self.needs_autosave:
             self._write(flash.AUTOSAVE, self.mapper)
-            self._revision_on_flash = self.mapper.revision
+            self._restart_journal(flash.AUTOSAVE)
+
+    def write_journal(self) -> None:
+        """One short write of the gestures that are not in the flash, if the journal has room."""
+        if not self.journal.has_room():
+            self._revision_on_flash = _NEVER
+            return self.autosave()
+        self.visits += 1
+        try:
+            self.journal.write_some(self.mapper)
+        except (OSError, MemoryError) as error:
+            raise OSError("Cannot save the last gesture: " + flash.explain(error))
 
     def save(self, name: str, replace: bool = False) -> None:
         self._write(self._claim(name, replace or name == self.settings.slot), self.mapper)
@@ -88,21 +121,23 @@ class Store:
         self.mark_kept()
 
     def rescue(self, spoken_for: str | None = None) -> str | None:
-        """Put unsaved work in a slot of its own, and return the name."""
-        if not self.unsaved:
-            return None
-        name = slots.free_name("unsaved-")
-        if slots.path_of(name) == spoken_for:  # a push into the very same name
-            name += "b"
-        self._write(slots.path_of(name), self.mapper)
-        self.mark_kept()
+        """Put unsaved work in a copy, and return its name."""
+        name = None
+        if self.unsaved:
+            self.visits += 1
+            # A slot that is about to be replaced cannot be counted on.
+            own = self._slot_path()
+            if copies.is_worth_keeping(self.mapper, None if own == spoken_for else own):
+                name = slots.free_name("unsaved-", spoken_for)
+                self._write(slots.path_of(name), self.mapper)
+            self.mark_kept()
         return name
 
     def load(self, name: str) -> str | None:
         """This and the next two replace the mapping, and return what rescue() did."""
         path = self._existing(name)
         try:
-            return self._replace(load, (path,), name, None)
+            return self._replace(load, (path, mappings.capacity()), name, None)
         except mappings.Unplayable as error:
             raise ValueError(f"Cannot play {name!r}: {error}")
         except DamagedFile as error:
@@ -113,16 +148,23 @@ class Store:
             raise ValueError(f"The slot {name!r} is damaged, and has been set aside")
 
     def install(self, path: str, name: str, replace: bool) -> str | None:
-        return self._replace(load, (path,), name, self._claim(name, replace))
+        return self._replace(load, (path, mappings.capacity()), name, self._claim(name, replace))
 
-    def start_afresh(self, inputs: object, outputs: object, seed: int) -> str | None:
-        return self._replace(mappings.fresh, (inputs, outputs, seed), None, flash.AUTOSAVE)
+    def start_afresh(
+        self, inputs: object, outputs: object, hidden: object, seed: int
+    ) -> str | None:
+        return self._replace(mappings.fresh, (inputs, outputs, hidden, seed), None, flash.AUTOSAVE)
 
     def delete(self, name: str) -> None:
         path = self._existing(name)
         if name == self.settings.slot:
             self._lose_slot()
+            try:
+                self.autosave()  # first, as the journal may add to this slot
+            except OSError:  # the flash is full, and this makes room
+                pass
         os.remove(path)
+        journal.remove(path + flash.BESIDE)
         self.slots_revision += 1
         if not self.settings.slot:
             self.autosave()
@@ -160,13 +202,41 @@ class Store:
             self.mapper = _NO_MAPPER
         if self.mapper:
             rescued = self.rescue(path)
+        revision = mapper.revision
         if path:
             self._write(path, mapper)
+        elif name:
+            self._add_gestures_beside(slots.path_of(name), mapper)
         self._switch(mapper, name)
+        if mapper.revision != revision and not path:
+            self._likes_kept = self._revision_on_flash = _NEVER
+            self.journal.base = None
         return rescued
+
+    def _add_gestures_beside(self, path: str, mapper: Mapper) -> None:
+        try:
+            Journal().replay(mapper, journal.checksum_of(path), path + flash.BESIDE)
+        except ValueError as error:
+            self._unread.note(path + flash.BESIDE, error, True)
+
+    def _journal_opening(self) -> "tuple[bytes | None, int, int]":
+        try:
+            return journal.opening()
+        except Exception as error:
+            self._unread.note(flash.JOURNAL, error, True)
+            return None, 0, 0
+
+    def _restart_journal(self, base: str) -> None:
+        try:
+            self._unread.move_journal_away()
+            self.journal.restart(self.mapper, journal.checksum_of(base))
+        except OSError as error:
+            raise OSError("Cannot clear the journal: " + flash.explain(error))
+        self._revision_on_flash = self.mapper.revision
 
     def _switch(self, mapper: Mapper, name: str | None) -> None:
         self._revision_on_flash = _NEVER
+        self.journal.base = None
         self._name_slot(None)  # the old slot must never be taken for the new mapping's own
         self.generation += 1
         self.mapper = mapper
@@ -179,25 +249,30 @@ class Store:
     def _start_from(self, name: str | None) -> None:
         """Have the next boot play this slot, or with None, the autosave file."""
         self._revision_on_flash = _NEVER
+        self.journal.base = None
         self._name_slot(name)
         self.write_settings()
         if name:
             self._clear_the_way(flash.AUTOSAVE)
             flash.remove(flash.AUTOSAVE)
-        self._revision_on_flash = self.mapper.revision
+        self._restart_journal(slots.path_of(name) if name else flash.AUTOSAVE)
 
     def _lose_slot(self) -> None:
         self._likes_kept = self._revision_on_flash = _NEVER
+        self.journal.base = None
         self._name_slot(None)
 
     def _name_slot(self, name: str | None) -> None:
         self.settings.slot = name
         self.slot_title = (name or "").encode()  # which the screen can show without allocating
 
+    def _slot_path(self) -> str | None:
+        return slots.path_of(self.settings.slot) if self.settings.slot else None
+
     def _existing(self, name: str) -> str:
         path = slots.path_of(name)
         if not flash.exists(path):
-            raise ValueError(f"There is no slot {name!r}: slots() lists them")
+            raise ValueError(f"There is no slot {name!r}: slots() and copies() list them")
         return path
 
     def _claim(self, name: str, replace: bool) -> str:
@@ -213,7 +288,16 @@ class Store:
             if path != flash.AUTOSAVE:
                 self.slots_revision += 1
                 flash.make_slots_folder()
-            save(path, mapper)
+                self.replaced = copies.keep_before_replacing(path, mapper)
+            # The journal may add to the file that goes. If the save fails, that is still there.
+            base, self.journal.base = self.journal.base, None
+            try:
+                save(path, mapper)
+            except (OSError, MemoryError):
+                self.journal.base = base
+                raise
+            if path != flash.AUTOSAVE and path != self._slot_path():
+                self.journal.base = base
         except (OSError, MemoryError, ValueError) as error:
             raise OSError("Cannot save the mapping: " + flash.explain(error))
 

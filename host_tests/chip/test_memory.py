@@ -7,14 +7,14 @@ from real_pico import LEAST_STACK_LEFT, DeviceError
 LEAST_HEAP_FREE = 60_000
 COMMANDS = (
     "rate(0); move(0.2, 0.8); outputs(); like(); likes(); dislike(); hold(); place()",
-    "explore(); nudge(); undo(); cancel(); randomise(); focus(1); focus(); strength(1)",
+    "explore(); nudge(); undo(); cancel(); randomise(); relearn(); focus(1); focus(); strength(1)",
     "noise(0); smoothing(0); route(1, cc=74); source('sensor'); source('joystick'); pedal(True)",
-    "save('é'); like(); load('é'); delete('é')",
+    "save('é'); like(); load('é'); forget(); like(); save(); delete('é')",
     "like(); new(); rate(0); like(); forget(); stop(); start()",
     "selftest(0)",
 )
 # While these run, ticks go on.
-SLOW_COMMANDS = "help(); status(); slots(); route(); jolt(1)"
+SLOW_COMMANDS = "help(); status(); slots(); copies(); route(); jolt(1)"
 
 
 def stack_left_by(pico, action, *arguments):
@@ -43,11 +43,7 @@ def test_a_load_fits_beside_a_full_mapping(pico):
     pico.execute("rate(0); save('first')")
     pico.execute("for n in range(32): move(n % 6 / 5, n // 6 / 5); like()")
     pico.execute("from memlnaut import session; old = session.current.mapper; load('first')")
-    assert pico.evaluate("old.like_count, len(likes()), slots()") == (
-        32,
-        0,
-        ["first", "unsaved-1"],
-    )
+    assert pico.evaluate("old.like_count, len(likes()), copies()") == (32, 0, ["unsaved-1"])
     print(f"heap free with both mappings: {free_heap(pico)}")
     pico.execute("del old")
 
@@ -59,10 +55,10 @@ def test_every_command_and_a_tick_on_top_of_one(pico):
         pico.panel.flick("forget")
         pico.run_ms(1000)
 
-    slots = len(pico.evaluate("slots()"))
+    copies = len(pico.evaluate("copies()"))
     pico.execute("move(0, 0); like()")
     left["the deepest tick"] = stack_left_by(pico, forget_by_the_button)
-    assert len(pico.evaluate("slots()")) == slots + 1
+    assert len(pico.evaluate("copies()")) == copies + 1
     pico.execute("stop()")
     idle = stack_left_by(pico, pico.run_ms, 10)
     exposed = stack_left_by(pico, pico.execute, SLOW_COMMANDS)

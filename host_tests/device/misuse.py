@@ -62,7 +62,7 @@ def keys_after_a_reset():
     trainer.train_targets([1], [1])
     old_mapper.limit_tick(10000)
     classifier.warm_start()
-    return "mapper" in opt.summary()["keys"], opt.steps(trainer.key)
+    return any(key.startswith("mapper") for key in opt.summary()["keys"]), opt.steps(trainer.key)
 
 
 def reset_and_mask_with_the_heap_locked():

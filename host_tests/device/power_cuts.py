@@ -13,6 +13,7 @@ import vfs
 BLOCK = 4096
 BLOCKS = 48
 ERASED = b"\xff" * BLOCK
+HALTS_MS = []
 LOADED = {}  # by a file's bytes, as loading is the slow part
 
 
@@ -85,7 +86,7 @@ def booted(notices):
 
 
 def identity(mapper):
-    return mapper.likes(), list(mapper.predict((0.2, 0.7, 0.4)))
+    return mapper.likes(), mapper.dislike_count, list(mapper.mapping.weights)
 
 
 def teach(mapper, place):
@@ -168,7 +169,7 @@ def push(store):
 
 def start_afresh(store):
     playing(store, False)
-    return lambda: store.start_afresh(None, None, 9)
+    return lambda: store.start_afresh(None, None, None, 9)
 
 
 def delete_the_slot(store):
@@ -179,6 +180,67 @@ def delete_the_slot(store):
 def library_save(store):
     playing(store, True)
     return lambda: nisps.save("autosave.nisps", store.mapper)
+
+
+def write_journal(store):
+    while store.journal.is_behind(store.mapper):
+        logged = len(Flash.mounted.log)
+        store.write_journal()
+        operations = [data for _, _, data in Flash.mounted.log[logged:]]
+        erases = operations.count(ERASED)
+        pages = sum(len(data) // 256 for data in operations if data != ERASED)
+        HALTS_MS.append(45 * erases + 0.4 * pages)
+
+
+def first_gesture(store):
+    teach(store.mapper, 0.5)
+    return lambda: write_journal(store)
+
+
+def another_gesture(store):
+    playing(store, True)
+    write_journal(store)
+    store.mapper.dislike()
+    teach(store.mapper, 0.9)
+    return lambda: write_journal(store)
+
+
+def new_field(store):
+    playing(store, False)
+    store.mapper.randomise()
+    write_journal(store)
+    store.mapper.randomise()
+    return lambda: write_journal(store)
+
+
+def autosave_over_a_journal(store):
+    another_gesture(store)()
+    teach(store.mapper, 0.2)
+    return store.autosave
+
+
+def save_that_drops_likes(store):
+    playing(store, False)
+    store.mapper.forget()
+    teach(store.mapper, 0.9)
+    return lambda: store.save("mine")
+
+
+def halts_of_a_long_performance(gestures):
+    """What each write would halt a board for, with 45 ms an erase and 0.4 ms a page."""
+    mount(Flash(blank().blocks))
+    store = booted(Notices())
+    mapper = store.mapper
+    for gesture in range(gestures):
+        if gesture % 10 == 9:
+            mapper.randomise()
+        else:
+            mapper.move([gesture % 11 / 10, gesture // 11 % 11 / 10, 0.5])
+            mapper.like()
+        write_journal(store)
+    assert "autosave.nisps" not in os.listdir()
+    assert identity(booted(Notices()).mapper) == identity(mapper)
+    return HALTS_MS
 
 
 def careless_save(store):
@@ -229,6 +291,8 @@ def trial(scene, spare=None):
         mapper = booted(notices).mapper
         now, kept = identity(mapper), slots()
         for name, was in old_slots.items():
+            if scene is save_that_drops_likes and was in kept.values():
+                continue
             if kept.get(name) != was and not (name == "mine.nisps" and scene in REPLACE_MINE):
                 return f"{name} is lost"
         if new != played and played != now and played not in kept.values():

@@ -105,6 +105,7 @@ class Night:
                 (random.choice(("load", "delete", "nudge")), [random.choice(NAMES)]),
                 (random.choice(("like", "dislike", "undo", "hold", "place", "explore")), []),
                 (random.choice(("cancel", "nudge", "status", "likes", "outputs", "slots")), []),
+                (random.choice(("copies", "relearn")), []),
             )
         )
         self.counts["commands"] += 1

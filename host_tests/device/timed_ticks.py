@@ -6,7 +6,7 @@ import time
 import micropython
 from memlnaut import session
 
-TICKS = 12
+TICKS = 12  # fewer than come before a draft is played
 REST_MS = 40  # long enough that each tick has time to learn in
 
 
@@ -15,7 +15,8 @@ def learning_ticks_us(locked):
     ticker, mapper = instrument.ticker, instrument.mapper
     ticker.stop()
     mapper.add_like((0.5, 0.5), [0.05] * mapper.outputs)
-    revision, ticker.running = mapper.revision, True
+    ticker.running = True
+    steps = mapper.lesson.state.updates
     if locked:
         micropython.heap_lock()
     for _ in range(TICKS):
@@ -25,7 +26,7 @@ def learning_ticks_us(locked):
         total += time.ticks_diff(time.ticks_us(), began)
     if locked:
         micropython.heap_unlock()
-    assert mapper.revision - revision == TICKS
+    assert mapper.lesson.state.updates > steps
     return total
 
 

@@ -27,7 +27,10 @@ def learnt(trainer):
 
 
 def steps_that_overflow():
-    trainer, data = nisps.Trainer(nisps.MLP((2, 6, 3)), nisps.Adam(0.0625), 1), examples(4)
+    trainer, data = (
+        nisps.Trainer(nisps.MLP((2, 6, 3), ("tanh", "linear")), nisps.Adam(0.0625), 1),
+        examples(4),
+    )
     bad = nisps.Dataset(2, 3)
     bad.add([0, 0], [1e30, 0, 0])
     trainer.step(data)

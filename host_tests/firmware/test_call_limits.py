@@ -13,9 +13,10 @@ PAD = Path(__file__).parents[2] / "examples" / "pad.csv"
 MOST_WITH_A_TICK_ON_TOP = {"rp2040": MOST_CALLS, "rp2350": MOST_CALLS * 3 // 2}
 COMMANDS = """
 move(0.2, 0.8); outputs(); like(); like([0.5] * len(outputs())); likes(); dislike()
-hold(); place(); explore(); nudge(); undo(); cancel(); randomise(); jolt(20)
+hold(); place(); explore(); nudge(); undo(); cancel(); randomise(); jolt(20); relearn()
 focus(1); focus(); strength(1); rate(1)
-noise(0.1); smoothing(0.1); save("é"); save(); slots(); like(); load("é")
+noise(0.1); smoothing(0.1); save("é"); save(); slots(); like(); load("é"); copies()
+randomise(); load("é"); randomise(); forget(); like(); save()
 like(); new(outputs=3); like(); forget(); delete("é"); route(); route(1, cc=74); route(channel=2)
 source("sensor"); source("midi"); source("joystick"); pedal(True); help(); status()
 stop(); start(); selftest(0.02)
@@ -59,11 +60,14 @@ def push_the_dial(bench, *turns):
 
 
 @pytest.mark.parametrize("name", board_names())
-@pytest.mark.parametrize("flash", ["blank", "autosave", "slot", "network", "damaged"])
+@pytest.mark.parametrize("flash", ["blank", "autosave", "journal", "slot", "network", "damaged"])
 def test_booting_is_shallow(tmp_path, name, flash):
     if flash != "blank":
         earlier = booted(name, tmp_path)
         earlier.execute("like(); stop()" if flash == "autosave" else "like(); save('one')")
+        if flash == "journal":
+            earlier.execute("rate(0); move(0, 0); like(); randomise()")
+            earlier.run_ms(4500)
         if flash == "network":
             earlier.execute("import nisps; nisps.save('/slots/one.nisps', nisps.MLP((2, 3, 4)))")
         if flash == "damaged":
@@ -89,7 +93,7 @@ def test_commands_and_gestures_are_shallow_even_one_on_top_of_the_other(tmp_path
             push_the_dial(bench, 1, 1, 1, 0, -9, 1, 1, 1, 3, 1)  # save, load, source, forget
     reached = {code.co_qualname for code in calls.reached}
     assert set(bench.part("commands").__all__) - {"place"} <= reached
-    assert {"Autosave._save", "Gestures.forget_or_tell"} <= reached
+    assert {"Store.autosave", "Journal._append", "Gestures.forget_or_tell"} <= reached
     assert ("SlotsPage.take" in reached) == ("select" in bench.panel.switches)
     print(f"\n{name}", *map(told, (calls.deepest, calls.exposed, calls.ticked)), sep="\n")
     assert len(calls.deepest) <= MOST_CALLS, told(calls.deepest)
@@ -116,6 +120,7 @@ def test_what_the_computer_asks_of_the_board_is_shallow(tmp_path, monkeypatch, p
 def test_no_frame_of_a_tick_comes_from_the_heap(tmp_path, name, source):
     bench = booted(name, tmp_path)
     bench.execute(f"source({source!r}); pedal(True); smoothing(0.3); noise(0.1); focus(1, 2)")
+    bench.part("autosave").Autosave.save = lambda _: None  # writing a file must allocate
     with Calls().watching() as calls:
         play_everything(bench)
         for _ in range(3 * ("select" in bench.panel.switches)):

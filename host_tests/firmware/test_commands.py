@@ -26,7 +26,7 @@ def test_status_shows_the_back_end_load_and_memory(tmp_path):
     bench.run_ms(1100)
     text = bench.say("status()")
     assert "back end  fpu" in text
-    assert "likes     1 of 64" in text
+    assert "likes     1 of 128" in text
     assert re.search(r"tick load [1-9]\d?%", text)
     assert re.search(r"\d+ KB free", text)
 
@@ -40,12 +40,6 @@ def test_a_like_straight_after_a_move_is_of_the_new_sound(bench):
 def test_values_may_be_loose_or_in_a_list(bench):
     bench.execute("new(outputs=2); move([0.1, 0.2]); like(0, 1); move(0.9, 0.9); like([1, 0])")
     assert [sound for _, sound in bench.instrument.mapper.likes()] == [[0, 1], [1, 0]]
-
-
-def test_a_full_memory_says_which_like_gave_way(bench):
-    bench.runtime.modules["board"].MAPPER["capacity"] = 2
-    bench.execute("new(); move(0, 0); like(); move(0, 1); like(); move(1, 1)")
-    assert "the oldest, at (0.00, 0.00), gave way" in bench.say("like()")
 
 
 def test_stop_silences_and_start_sends_everything_again(bench):

@@ -56,7 +56,7 @@ def test_the_foot_controller(bench):
     assert send(1, 127) == b"ready"
     bench.execute("pedal(True)")
     assert send(1, 127) == b"liked"
-    assert send(2, 127, 2, 0) == b"disliked"
+    assert send(2, 127, 2, 0) == b"like removed"
     assert send(1, 127) == b"liked"  # from a switch that never sends its release
     assert send(3, 1) == b"randomised"
     assert send(1, 126, 1, 125, 1, 124) == b"randomised"  # a wheel's sweep is not three likes

@@ -94,7 +94,7 @@ def test_ctrl_c_at_each_line_of_saving(tmp_path):
         found = folder.rglob("*.nisps")
         return {path.stem: load(str(path.relative_to(folder))).like_count for path in found}
 
-    saboteur = Saboteur(FIRMWARE, LIB / "nisps/storage.py", LIB / "nisps/mapper/saving.py")
+    saboteur = Saboteur(FIRMWARE, LIB / "nisps/storage.py", LIB / "nisps/mapper/saved.py")
     strikes = 0
     for action in ("save_work()", "save('one')", "save('two')", "load('one')", "forget()"):
         # The order of the store's steps differs, so its lines are tried again for each action.
@@ -121,5 +121,5 @@ def test_ctrl_c_at_each_line_of_saving(tmp_path):
             host.pause(free=True)
             assert bench.likes() == playing
             assert bench.instrument.notices.all == []
-    assert saboteur.files() >= {"store.py", "settings.py", "storage.py", "saving.py"}
+    assert saboteur.files() >= {"store.py", "settings.py", "storage.py", "saved.py"}
     print(strikes, "interruptions")

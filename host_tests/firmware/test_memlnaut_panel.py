@@ -51,7 +51,7 @@ def test_forget_is_on_the_set_up_page_and_asks_first(tmp_path, answer, left):
         bench.run_ms(20)
         bench.panel.flick("select")
     assert len(bench.likes()) == left
-    assert bench.evaluate("slots()") == ["unsaved-1"] * answer
+    assert bench.evaluate("copies()") == ["unsaved-1"] * answer
 
 
 def test_the_psram_is_deselected(tmp_path):

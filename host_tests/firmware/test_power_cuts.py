@@ -16,6 +16,10 @@ ACTIONS = (
     "push",
     "start_afresh",
     "library_save",
+    "new_field",
+    "autosave_over_a_journal",
+    "save_that_drops_likes",
+    "first_gesture",
 )
 
 
@@ -26,7 +30,7 @@ def run(test, action):
 
 
 @pytest.mark.parametrize(
-    "action", [*ACTIONS, "autosave_that_rewrites_the_folder", "delete_the_slot"]
+    "action", [*ACTIONS, "another_gesture", "autosave_that_rewrites_the_folder", "delete_the_slot"]
 )
 def test_a_cut_at_any_write_or_erase_leaves_the_old_mapping_or_the_new(action):
     outcomes = run("cut_everywhere", action)
@@ -52,3 +56,9 @@ def test_a_slot_can_be_deleted_from_a_full_disk():
 
 def test_the_cuts_catch_a_save_that_writes_in_place():
     assert set(run("cut_everywhere", "careless_save")) - {"old", "new"}
+
+
+def test_no_write_of_the_journal_halts_play_for_over_100_ms():
+    halts = sorted(run("halts_of_a_long_performance", 140))
+    print(f"\n{len(halts)} writes: median {halts[len(halts) // 2]} ms, longest {halts[-1]} ms")
+    assert len(halts) > 140 and halts[-1] <= 100

@@ -94,7 +94,7 @@ def test_saving_and_loading_with_the_dial(bench):
     assert len(bench.likes()) == 2
     push(bench, 0, 0)  # load
     assert len(bench.likes()) == 1
-    assert bench.evaluate("slots()") == ["mapping-1", "unsaved-1"]
+    assert bench.evaluate("slots(), copies()") == (["mapping-1"], ["unsaved-1"])
     push(bench, 1, 1)  # replace
     bench.execute("load('unsaved-1')")
     assert len(bench.likes()) == 1
@@ -124,3 +124,18 @@ def test_a_notice_shows_until_the_dial_is_touched(bench, tmp_path):
     bench.panel.turn(-1)
     bench.run_ms(300)
     assert not where(bench, CORAL).any()
+
+
+def test_lifted_likes_are_hollow_and_dislikes_are_coral(bench):
+    def pad(colour):
+        bench.run_ms(800)
+        return where(bench, colour)[32:192, 8:168]
+
+    bench.execute("move(0.25, 0.75, 0.5); like(); move(0.75, 0.25); dislike(); move(1, 1)")
+    solid = pad(AMBER)
+    assert solid[44, 44] and pad(CORAL)[116, 116]
+    bench.execute("randomise()")
+    hollow = pad(AMBER)
+    assert not hollow[44, 44] and solid.sum() / 3 < hollow.sum() == (hollow & solid).sum()
+    bench.execute("like()")
+    assert pad(AMBER)[44, 44]

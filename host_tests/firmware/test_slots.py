@@ -61,12 +61,14 @@ def test_two_thousand_slots_need_no_more_memory_than_a_few(micropython, tmp_path
         with pytest.raises(DeviceError, match="MemoryError"):
             board.execute("while True: ballast = ballast, bytearray(4000)")
         board.execute("room = None; gc.collect()")
-        board.execute("like([0] * len(outputs())); forget(); like(); load('unsaved-2001')")
-        assert board.evaluate("len(slots()), slots()[-1], len(likes())") == [
-            2003,
+        board.execute(
+            "like([0] * len(outputs())); forget(); move(0, 0); like(); load('unsaved-2001')"
+        )
+        assert board.evaluate("len(copies()), copies()[-1], len(likes())") == [
+            2002,
             "unsaved-2002",
             1,
         ]
-        assert board.evaluate("len(repr(slots()))") < 2000
+        assert board.evaluate("len(repr(copies()))") < 2000
         board.run_ms(50)
         assert "Fault" not in board.take_output()

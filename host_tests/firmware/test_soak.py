@@ -28,7 +28,7 @@ def test_a_long_night(micropython, tmp_path, name):
         board.boot()
         board.execute(PLAYER.read_text(encoding="utf-8"))
         # Modules load on first use, which is not a leak.
-        board.execute("source('sensor'); like(); save('pad'); load('pad'); status()")
+        board.execute("source('sensor'); like(); save('pad'); load('pad'); relearn()")
         board.execute("night = Night(chip, panel, seed=8); night.play(5); night.rest()")
         board.synth.messages.clear()
         heap, sent = [board.evaluate("night.heap()")], 0
@@ -48,8 +48,8 @@ def test_a_long_night(micropython, tmp_path, name):
         assert board.evaluate("chip.clock.errors + session.current.notices.faults") == 0
         count = board.data.MAPPER["outputs"]
         assert len({controller for _, controller in board.synth.controls}) == count
-        counts, ticks, slots = board.evaluate("night.counts, chip.clock.callbacks, len(slots())")
-        print(f"\n{name}, {MINUTES} min: {ticks} ticks, {sent} CCs, {slots} slots, {counts}")
+        counts, ticks, copies = board.evaluate("night.counts, chip.clock.callbacks, len(copies())")
+        print(f"\n{name}, {MINUTES} min: {ticks} ticks, {sent} CCs, {copies} copies, {counts}")
         print(f"heap: {heap[0]} at first, {max(heap)} at most, {heap[-1]} at last", flush=True)
         assert max(heap) <= heap[0] + HEAP_SLACK
 

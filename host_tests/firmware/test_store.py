@@ -28,8 +28,9 @@ def test_autosave_waits_for_a_pause_and_then_boots(bench, tmp_path):
     for step in range(8):
         bench.panel.joystick(step % 2, 0.5)
         bench.run_ms(1000)
-    assert files(tmp_path) == {}
+    assert list(files(tmp_path)) == ["journal/0"]
     bench.run_ms(5000)
+    assert list(files(tmp_path)) == ["autosave.nisps"]
     bench.power_cycle()
     assert bench.likes() == [HERE]
     assert "unsaved" in bench.say("status()")
@@ -80,7 +81,7 @@ def test_saved_work_is_not_kept_twice(bench):
     bench.execute("save('one')")
     bench.settle()
     bench.execute("noise(0.1); load('one'); forget(); load('one')")
-    assert bench.evaluate("slots()") == ["one"]
+    assert bench.evaluate("slots(), copies()") == (["one"], [])
 
 
 def test_saving_does_not_replace_another_slot_unasked(bench):
@@ -186,7 +187,7 @@ def test_a_healthy_file_that_cannot_be_played_is_never_lost_or_called_damaged(
 
     boot_badly()
     bench.like_at(0.5, 0.5)
-    assert "kept as the slot 'unread-1'" in bench.say("stop()")
+    assert "kept as the copy 'unread-1'" in bench.say("stop()")
     bench.execute("load('unread-1')")
     assert bench.likes() == [HERE, THERE]
     assert files(tmp_path)["slots/one.nisps"] == before["slots/one.nisps"]

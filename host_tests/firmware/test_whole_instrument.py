@@ -3,6 +3,7 @@
 import random
 from contextlib import closing
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from memlnaut_tools.link.boards import board_names
@@ -47,30 +48,7 @@ def test_a_placed_sound_comes_back_and_again_after_a_reboot(power_up, name):
     assert_no_faults(board)
 
 
-LOCKED_PLAY = """
-import micropython
-from memlnaut import session
-
-def locked_play(ticks, gestures):
-    mapper, gpio, learning = session.current.mapper, chip.gpio, 0
-    midi_in, traffic = chip.uarts[1], bytes((0xB0, 20, 1, 0xF8, 21, 2, 0xF0, 1, 0xF7))
-    switches = [panel.switches[name] for name in gestures]
-    micropython.heap_lock()
-    try:
-        for tick in range(ticks):
-            for axis in range(len(panel.axes)):
-                gpio.turn(panel.axes[axis], abs(tick * (13 + 9 * axis) % 8190 - 4095))
-            gpio.ground(switches[tick // 50 % len(switches)], 10 < tick % 50 < 35)
-            if tick % 100 == 99:
-                for name in panel.knobs:
-                    gpio.turn(panel.knobs[name], 1000 + tick)
-            midi_in.feed(traffic)
-            chip.clock.run_ms(5)
-            learning += mapper.learning
-    finally:
-        micropython.heap_unlock()
-    return learning
-"""
+LOCKED_PLAY = Path(__file__).parents[1] / "device" / "locked_play.py"
 
 
 @pytest.mark.parametrize("name", board_names())
@@ -78,9 +56,9 @@ def test_a_thousand_ticks_of_play_and_learning_allocate_nothing(micropython, tmp
     gestures = ("like", "dislike", "hold", "like", "jolt", "explore", "randomise", "undo")
     with closing(UnixBoard(micropython, name, tmp_path / "flash")) as board:
         board.boot()
-        board.execute(LOCKED_PLAY)
+        board.execute(LOCKED_PLAY.read_text())
         before = board.evaluate("chip.clock.callbacks, chip.spis[0].sent")
-        learning = board.evaluate(f"locked_play(1000, {gestures})")
+        learning = board.evaluate(f"locked_play(chip, panel, 1000, {gestures})")
         assert_no_faults(board)
         assert board.evaluate(f"{INSTRUMENT}.notices.faults + chip.clock.errors") == 0
         ticks, drawn = board.evaluate("chip.clock.callbacks, chip.spis[0].sent")
@@ -154,13 +132,13 @@ def test_learning_leaves_idle_time_and_never_stalls_the_joystick(tmp_path, monke
 
     monkeypatch.setattr(board.chip.gpio, "convert", note_read)
     with board.bytecode.running():
-        for gesture, y in (("dislike()", 0.2), (f"like([0.9] * {mapper.outputs})", 0.9)):
+        for y in (0.2, 0.9):
             for step in range(30):
                 board.panel.joystick(step / 30, y)
                 board.run_ms(10)
-            board.execute(gesture)
+            board.execute(f"dislike(); like([{y}] * {mapper.outputs})")
             before = mapper.revision
-            board.run_ms(400)
+            board.run_ms(700 if name == "pico" else 400)
             assert mapper.revision > before, "it is learning"
     stall = max(later - earlier for earlier, later in pairwise(reads))
     busiest = busiest_window_us(clock.log)

@@ -1,6 +1,7 @@
 """What device code asks of the real interpreter: depth of calls, and size of frames."""
 
 import ast
+import builtins
 import sys
 import threading
 from collections import defaultdict
@@ -22,7 +23,9 @@ INLINED = (ast.ListComp, ast.SetComp, ast.DictComp) if sys.version_info >= (3, 1
 def is_device(frame):
     """A board's own files, and what is typed or sent to its prompt, have no host path."""
     name = frame.f_code.co_filename
-    return name.startswith(DEVICE_FOLDERS) or name in ("main.py", "<stdin>", "<string>")
+    if name == "<string>":  # the host compiles strings too, but with its own built-ins
+        return frame.f_builtins is not vars(builtins)
+    return name.startswith(DEVICE_FOLDERS) or name in ("main.py", "<stdin>")
 
 
 class Calls:

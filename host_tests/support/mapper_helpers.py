@@ -3,7 +3,7 @@
 import numpy as np
 from memlnaut_tools.shim import library
 
-LESSON = 1900  # ticks, with the fade into what was learnt
+LESSON = 2400  # ticks: its 1,800 steps, and those in which the pins follow
 GRID = [(x / 3, y / 3) for x in range(4) for y in range(4)]
 LOW, HIGH = [0.2] * 6, [0.8] * 6
 

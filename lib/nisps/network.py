@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     Scaling = tuple[Sequence[float], Sequence[float]]
 
+_len = len  # a global is found much sooner than a built-in
+
 
 class Sequential:
     """A scaling is (offsets, spans): the layers see (value - offset) / span. With a seed of None,
@@ -43,7 +45,9 @@ class Sequential:
         if seed is not None:
             self.randomise(seed)
         self._prediction = code = self._predicting().compile()
-        self._entry, self._handle = code.entry, code.handle
+        # Unpacking a tuple takes a third of the time of reading its parts as attributes.
+        self._for_predict: Any = code.entry, code.handle, self._parameters
+        self._for_predict += self._input, self._inputs, self._output
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -78,14 +82,12 @@ class Sequential:
 
     def predict(self, x: "Sequence[float]") -> array:
         """The result is the network's own array, which the next call reuses."""
-        if x is not self._input.known or len(x) != self._inputs:
-            x = self._input.take(x)
-        if x is self._output:  # fed back: a layer cannot read and write one array
-            x = self._input.detach()
-        if self._entry(self._handle, self._parameters, x, self._output):
-            self._input.take_finite(x)
-            raise ValueError("the input is so large that the network overflows float32")
-        return self._output
+        entry, handle, parameters, given, inputs, output = self._for_predict
+        if x is not given.known or x is output or _len(x) != inputs:
+            x = self._take(x)
+        if entry(handle, parameters, x, output):
+            self._refuse(x)
+        return output
 
     def weight_count(self) -> int:
         checks.unresized(self._parameters, self.stack.size)
@@ -106,7 +108,7 @@ class Sequential:
         p.compile().run(self._parameters)
 
     def pack(self, file: "Writer") -> "dict[str, Any]":
-        self.weight_count()
+        checks.unresized(self._parameters, self.stack.size)
         checks.all_finite("the weights", self._parameters)
         if not isinstance(self.metadata, dict):
             raise ValueError("metadata must be a dict")
@@ -142,6 +144,14 @@ class Sequential:
         checks.all_finite("the weights", net.parameters)
         net.metadata.update(header["metadata"])
         return net
+
+    def _take(self, x: "Sequence[float]") -> array:
+        x = self._input.take(x)
+        return self._input.detach() if x is self._output else x  # a layer cannot work in place
+
+    def _refuse(self, x: "Sequence[float]") -> None:
+        self._input.take_finite(x)
+        raise ValueError("the input is so large that the network overflows float32")
 
     def _predicting(self) -> Program:
         # All three are arguments, as a caller can resize them, and so move them.

@@ -40,6 +40,7 @@ _rehearsals: dict[tuple, Rehearsal] = {}
 class Optimizer:
     """What the rules share: moments by key, decay, warm-up and the all-or-nothing update."""
 
+    _code: Code
     KIND = "optimizer"
     NAME = ""
     MOMENTS = 0
@@ -50,11 +51,13 @@ class Optimizer:
         self._weight_decay = checks.positive("weight_decay", weight_decay, or_zero=True)
         self._warmup_steps = checks.whole("warmup_steps", warmup_steps, 0, _LONGEST_WARMUP)
         self._keys: dict[str, Moments] = {}
-        # A trainer or a mapper has moments of its own, which go when it does. Only the small
-        # record of the latest is listed here.
+        # A trainer or a mapper has moments of its own, which go when it does. Only its small
+        # record is listed here.
         self._users: dict[str, array] = {}
+        self._users_ever = 0
         self.era = 0  # counts the resets
         self._updating: tuple[Moments | None, Code] | None = None
+        self._bound: array | None = None  # the record that its program was last given
         kernels.backend().rule(self.NAME)  # imported here, where the stack is shallow
         kind = kernels.active(), self.NAME, self._weight_decay > 0
         if kind not in _rehearsals:
@@ -117,8 +120,10 @@ class Optimizer:
         moments = loaded or Moments(length, decayed, self.MOMENTS)
         if (moments.length, len(moments.values)) != (length, length * self.MOMENTS):
             raise ValueError("the optimiser's state does not fit the network")
-        moments.user, moments.era = user, self.era
-        self._users[user] = moments.record
+        self._users_ever += 1
+        moments.user = user if self._users_ever == 1 else f"{user} {self._users_ever}"
+        moments.era = self.era
+        self._users[moments.user] = moments.record
         return moments
 
     def catch_up(self, moments: Moments) -> None:
@@ -216,7 +221,8 @@ class Optimizer:
 
     def apply(self, moments: Moments) -> None:
         """One update of the arrays that `moments` has just checked, at the next rate."""
-        code = self._program(moments)
+        code = self._code if moments.record is self._bound else self._program(moments)
+        code.set_rows(moments.length)
         status = code.run(moments.weights, moments.gradients, moments.values)
         if status == DOUBTFUL:
             refusal = self.vet(code, moments, moments.weights, moments.gradients)
@@ -233,9 +239,10 @@ class Optimizer:
         )
         if not self._updating or self._updating[0] is not owner:
             self._updating = owner, self._compile(moments, owner is not None)
-        code = self._updating[1]
+        self._bound = None  # in case of Ctrl-C
+        self._code = code = self._updating[1]
         code.bind("record", moments.record)
-        code.set_rows(moments.length)
+        self._bound = moments.record
         return code
 
     def _compile(self, moments: Moments, partly: bool) -> Code:

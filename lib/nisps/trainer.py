@@ -36,7 +36,6 @@ class Trainer:
 
     KIND = "trainer"
     best: State | None
-    key = "trainer"  # in the optimiser's summary
 
     def __init__(
         self,
@@ -88,6 +87,11 @@ class Trainer:
     def state(self) -> State:
         self._optimizer.catch_up(self._moments)
         return self._state
+
+    @property
+    def key(self) -> str:
+        """Its name in the optimiser's summary."""
+        return self._moments.user
 
     @property
     def batch_size(self) -> int:
@@ -145,15 +149,14 @@ class Trainer:
         """One batch and one update. False if it was skipped because something overflowed."""
         # Step.run, spelt out flat: a call in bytecode costs as much as updating forty weights.
         try:
-            ready = data.tally is self._tally and self._moments.era is self._optimizer.era
+            if data.tally is not self._tally or self._moments.era is not self._optimizer.era:
+                self._turn_to(data)
         except AttributeError:
-            ready = False
-        if not ready:
-            self._turn_to(data)
-        status = self._entry(self._handle, self._parameters, self._gradients, data.rows)
-        if status == batches.EMPTY:
             check_fits(data, self._shape)  # raises
-        return not status or self._count(self._batch.settle(status))
+            raise
+        entry, handle, parameters, gradients = self._stepping
+        status = entry(handle, parameters, gradients, data.rows)
+        return not status or self._settle(data, status)
 
     def train_targets(
         self,
@@ -265,7 +268,7 @@ class Trainer:
 
     def pack(self, file: "Writer") -> "dict[str, Any]":
         header: dict[str, Any] = {"network": self._net.pack(file)}
-        header["key"] = self._optimizer.free_key(self.key)
+        header["key"] = self._optimizer.free_key(self.KIND)
         header["optimizer"] = self._optimizer.pack(file, {header["key"]: self.state.moments})
         header.update(batch_size=self._batch_size, loss=self._loss_name)
         header.update(history=len(self._losses), best=self.best is not None)
@@ -293,7 +296,7 @@ class Trainer:
         if not isinstance(optimizer, Optimizer):
             raise ValueError(f"optimizer must be SGD, RMSProp or Adam, not {optimizer!r}")
         net, pending, ledger = self._net, self._pending, self._ledger
-        moments = optimizer.moments_for(self.key, net.weight_count(), net.stack.weights, moments)
+        moments = optimizer.moments_for(self.KIND, net.weight_count(), net.stack.weights, moments)
         state = State(self._parameters, moments, ledger)
         rest = optimizer, state, self._gradients, self._clip_norm, self.dropout
         shuffled, one = (
@@ -305,7 +308,8 @@ class Trainer:
         self._single = Step(net.stack, masked, one, *rest, batch.code)
         self._tally: array | None = None
         self.best = None
-        self._batch, self._entry, self._handle = batch, batch.code.entry, batch.code.handle
+        self._batch = batch
+        self._stepping = batch.code.entry, batch.code.handle, self._parameters, self._gradients
         self._optimizer, self._state, self._moments = optimizer, state, moments
 
     def _compile_evaluation(self) -> Code:
@@ -324,6 +328,11 @@ class Trainer:
         self._tally = None  # in case of Ctrl-C
         self._batch.code.bind("tally", data.tally)
         self._tally = data.tally
+
+    def _settle(self, data: Dataset, status: int) -> bool:
+        if status == batches.EMPTY:
+            check_fits(data, self._shape)  # raises
+        return self._count(self._batch.settle(status))
 
     def _count(self, status: int) -> bool:
         if status:

@@ -8,7 +8,7 @@ with Packed():
 
     from .. import session  # noqa: F401
     from .helping import help
-    from .keeping import delete, forget, load, new, save, slots
+    from .keeping import copies, delete, forget, load, new, save, slots
     from .playing import (
         cancel,
         dislike,
@@ -24,6 +24,7 @@ with Packed():
         place,
         randomise,
         rate,
+        relearn,
         smoothing,
         strength,
         undo,
@@ -35,5 +36,5 @@ __all__ = (
     "move", "outputs", "likes", "like", "place", "dislike", "hold", "explore", "nudge", "cancel",
     "randomise", "undo", "jolt", "strength", "rate", "noise", "smoothing", "save", "load",
     "delete", "slots", "new", "forget", "route", "source", "pedal", "focus", "help", "status",
-    "start", "stop", "selftest",
+    "start", "stop", "selftest", "relearn", "copies",
 )  # fmt: skip

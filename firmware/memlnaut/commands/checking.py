@@ -9,6 +9,7 @@ import board
 from micropython import const
 from nisps import MLP, SGD, Adam, Dataset, RMSProp, Trainer, kernels
 
+from ..heap import Packed
 from ..midi import read_waiting
 
 TYPE_CHECKING = False
@@ -25,7 +26,9 @@ _WIDE_TRAVEL = const(32_768)
 def check_unit(instrument: "Instrument", controls_ms: int) -> bool:
     print(f"{board.TITLE}, {kernels.active()} kernels")
     passed = True
-    for name, got, expected in _known_answers():
+    with Packed():
+        answers = _known_answers()
+    for name, got, expected in answers:
         right = all([abs(a - b) < 1e-5 for a, b in zip(got, expected)])
         print(f"{name}: ok" if right else f"{name}: FAILED, got {got} for {expected}")
         passed &= right

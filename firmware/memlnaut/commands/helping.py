@@ -12,10 +12,12 @@ Teach   like() dislike()   this sound, here; like(0.1, ...) gives the values
         explore() nudge()  try other mappings; then place() or cancel()
         randomise() jolt() change the whole mapping, at once or by a drift
         undo() forget()    take back a gesture; drop every like
+        relearn()          drop the random field, and learn the likes alone
         focus(1, 3)        only these outputs may move; focus() frees them all
 Knobs   strength(0..2) rate(0..2) noise(0..1) smoothing(0..1)
 Keep    save("pad") load("pad") delete("pad") slots()
-        new(outputs=24)    a fresh mapping
+        copies()           work kept from being lost; load() takes these too
+        new(outputs=24)    a fresh mapping; it also takes inputs and hidden
 MIDI    route()            where each output goes
         route(1, cc=74, channel=2, low=0, high=127)
         route(channel=10)  every output; route(1, False) mutes one

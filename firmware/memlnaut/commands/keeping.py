@@ -3,7 +3,7 @@
 import os
 
 from ..session import instrument
-from ..slots import ManyNames, free_name, names
+from ..slots import COPIES, ManyNames, free_name, names
 from .common import Command, SlowCommand, say
 
 
@@ -14,8 +14,10 @@ def save(name: str | None = None, replace: bool = False) -> None:
     if name is None:
         name = store.settings.slot or free_name("mapping-")
     store.save(name, replace)
-    instrument().gestures.announce(b"saved")
+    instrument().gestures.announce(b"saved, old kept" if store.replaced else b"saved")
     note = ", as it was before you began exploring" if store.mapper.exploring else ""
+    if store.replaced:
+        note += f"; the likes that it had are in the copy {store.replaced!r}"
     say(f"saved {name!r}{note}")
 
 
@@ -37,11 +39,20 @@ def slots() -> list[str] | ManyNames:
     return names()
 
 
+@SlowCommand
+def copies() -> list[str] | ManyNames:
+    return names(COPIES)
+
+
 @Command
-def new(inputs: int | None = None, outputs: int | None = None) -> None:
+def new(
+    inputs: int | None = None,
+    outputs: int | None = None,
+    hidden: int | tuple[int, ...] | None = None,
+) -> None:
     """Start again with no likes. The sizes default to the board's own."""
     seed = 1 + int.from_bytes(os.urandom(3), "big")
-    rescued = instrument().store.start_afresh(inputs, outputs, seed)
+    rescued = instrument().store.start_afresh(inputs, outputs, hidden, seed)
     mapper = instrument().mapper
     instrument().gestures.announce(b"new mapping")
     _say_outcome(f"new mapping: {mapper.inputs} in, {mapper.outputs} out", rescued)
@@ -54,4 +65,4 @@ def forget() -> None:
 
 
 def _say_outcome(what: str, rescued: str | None) -> None:
-    say(f"{what}; your unsaved work is in the slot {rescued!r}" if rescued else what)
+    say(f"{what}; your unsaved work is in the copy {rescued!r}" if rescued else what)

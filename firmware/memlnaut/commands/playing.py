@@ -41,9 +41,9 @@ def like(*values: "Any") -> None:
     gestures, mapper = instrument().gestures, instrument().mapper
     gestures.like(_fractions(values) if values else None)
     said = f"like {mapper.like_count} of {mapper.capacity} is at {as_point(mapper.position)}"
-    if gestures.displaced is not None:
-        said += f"; the oldest, at {as_point(gestures.displaced)}, gave way"
-    say(said)
+    say(
+        said + ("; it replaces the one there, which undo() brings back" if mapper.replaced else "")
+    )
 
 
 place = like
@@ -51,7 +51,14 @@ place = like
 
 @Command
 def dislike() -> None:
+    likes = instrument().mapper.like_count
     instrument().gestures.dislike()
+    _hear_gesture("; undo() brings it back" if instrument().mapper.like_count < likes else "")
+
+
+@Command
+def relearn() -> None:
+    instrument().gestures.relearn()
     _hear_gesture()
 
 
@@ -119,7 +126,11 @@ def strength(value: float | None = None) -> float | None:
 
 @Command
 def rate(value: float | None = None) -> float | None:
-    return _knob("learning_rate", value)
+    found = _knob("learning_rate", value)
+    if value == 0:
+        instrument().gestures.announce(b"paused")
+        say("paused")
+    return found
 
 
 @Command
@@ -132,9 +143,9 @@ def smoothing(value: float | None = None) -> float | None:
     return _knob("smoothing", value)
 
 
-def _hear_gesture() -> None:
+def _hear_gesture(note: str = "") -> None:
     instrument().mapper.tick(False)  # so that the next command sees the new sound
-    say(instrument().gestures.last.decode())
+    say(instrument().gestures.last.decode() + note)
 
 
 def _knob(name: str, value: float | None) -> float | None:

@@ -6,15 +6,18 @@ import board
 from nisps import kernels
 
 from .. import session
+from ..heap import Packed
 from ..ticker import between_ticks
 from .common import Command, SlowCommand, as_point, say
+
+_STATES = ("learning", "paused", "holding", "exploring", "jolting")
 
 
 @SlowCommand
 def status() -> None:
     instrument = session.instrument()
     store, budget, mapper = instrument.store, instrument.ticker.budget, instrument.mapper
-    states = [s for s in ("learning", "holding", "exploring", "jolting") if getattr(mapper, s)]
+    states = [state for state in _STATES if getattr(mapper, state)]
     states.insert(0, "playing" if instrument.ticker.running else "stopped")
     slot = "no slot" if store.settings.slot is None else f"slot {store.settings.slot!r}"
     shape = "-".join([str(size) for size in mapper.shape])
@@ -22,7 +25,9 @@ def status() -> None:
     gc.collect()
     print(f"{board.TITLE}: " + ", ".join(states))
     print(f"mapping   {shape}, {slot}" + (", unsaved" if store.unsaved else ""))
-    print(f"likes     {mapper.like_count} of {mapper.capacity}, loss {mapper.loss:.6f}")
+    likes = f"{mapper.like_count} of {mapper.capacity}" + ("" if mapper.pinned else ", lifted")
+    print(f"likes     {likes}, loss {between_ticks(getattr, mapper, 'loss'):.6f}")
+    print(f"dislikes  {mapper.dislike_count}")
     print(f"input     {store.settings.source} at {as_point(mapper.position)}{pedal_note}")
     print(f"knobs     strength {mapper.dislike_strength:.2f}, rate {mapper.learning_rate:.2f}, "
           f"noise {mapper.noise:.2f}, smoothing {mapper.smoothing:.2f}")  # fmt: skip
@@ -55,8 +60,8 @@ def selftest(seconds: float = 30) -> bool:
     was_running = instrument.ticker.running
     try:
         between_ticks(instrument.stop)  # so that trying a Forget button forgets nothing
-        from .checking import check_unit  # with the trainer, which playing does without
-
+        with Packed():
+            from .checking import check_unit  # with the trainer, which playing does without
         return check_unit(instrument, int(seconds * 1000))
     finally:
         if was_running:

@@ -102,13 +102,16 @@ class SlotsPage(Menu):
     def list_slots(self) -> None:
         """Read the names on view. The rest stay on the flash, however many there are."""
         self.store.visits += 1
-        revision, names = self.store.slots_revision, slots.names()
+        revision, names = self.store.slots_revision, slots.names(slots.ALL)
         self.choices = []  # the open row may now be another slot
         rows = 2 + len(names)  # after Back, and Save as new
         self.row = min(self.row, rows - 1)
         first = self.row - self.row % _ROWS - 2
         shown = [""] * -first + names[max(0, first) : first + _ROWS] + [""] * _ROWS
-        self._shown = [(name, _shortened(name).encode()) for name in shown[:_ROWS]]
+        self._shown = [
+            (name, _shortened(name).encode(), b"    copy" if slots.is_copy(name) else b"")
+            for name in shown[:_ROWS]
+        ]
         self.rows, self.revision = rows, revision
 
     def turn(self, steps: int) -> None:
@@ -122,7 +125,7 @@ class SlotsPage(Menu):
 
     def value(self, row: int) -> bytes:
         playing = self._shown[row % _ROWS][0] == self.store.settings.slot
-        return b" playing" if playing else b""
+        return b" playing" if playing else self._shown[row % _ROWS][2]
 
     def open_row(self) -> None:
         if self.row == 1:
@@ -141,7 +144,7 @@ class SlotsPage(Menu):
 
     def _save(self, name: str) -> None:
         self.store.save(name, True)
-        self.gestures.announce(b"saved")
+        self.gestures.announce(b"saved, old kept" if self.store.replaced else b"saved")
 
 
 def _shortened(name: str) -> str:

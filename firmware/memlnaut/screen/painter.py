@@ -22,6 +22,8 @@ _DISC = const(3)
 _COLUMNS = const(20)
 _SPACE = const(32)
 
+HOLLOW = const(0x10000)  # added to a disc's colour, it leaves only the rim
+
 
 @micropython.viper
 def paint(at: int, shapes: ptr32, fields: int, text: ptr8, letters: ptr8, buffer: object) -> int:
@@ -72,6 +74,11 @@ def paint(at: int, shapes: ptr32, fields: int, text: ptr8, letters: ptr8, buffer
                 at = (x + inset if x + inset > 0 else 0) + (row << 4)
                 end = (x + width - inset if x + width - inset < 16 else 16) + (row << 4)
                 while at < end:
+                    if ink & HOLLOW:
+                        across = 2 * ((at & 15) - x) + 1 - width
+                        if across * across + down * down < (width - 2) * (width - 2):
+                            at += 1
+                            continue
                     pixels[at] = ink
                     at += 1
         else:

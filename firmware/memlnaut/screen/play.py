@@ -1,10 +1,13 @@
 """The playing page: the joystick among its likes, a bar for each output, and the loss."""
 
+from array import array
+
 import micropython
 from micropython import const
 
 from ..settings import MUTED
 from .page import AMBER, CORAL, GREY, NIGHT, PANEL, RULE, TEAL, VIOLET, WHITE, Page
+from .painter import HOLLOW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +16,7 @@ if TYPE_CHECKING:
     from ..gestures import Gestures
     from ..notices import Notices
     from ..store import Store
+    from .scene import Group
 
 _TOP = const(32)
 _SIDE = const(160)
@@ -22,7 +26,7 @@ _DEPTH_LEFT = const(171)
 _BARS_LEFT = const(204)
 _BAR_WIDTH = const(108)
 _MOST_LABELS = const(20)
-_MOST_DOTS = const(128)
+_MOST_DOTS = const(160)
 _DOTS_AT_ONCE = const(16)
 _SPAN = const(_SIDE - 2 * _MARGIN)
 _MIDDLE = const(32768)
@@ -60,12 +64,14 @@ def _lay_cursor(shapes: ptr32, position: ptr32, inputs: int, colour: int) -> int
 
 
 @micropython.viper
-def _lay_dots(dots: ptr32, first: int, likes: ptr32, shown: int, here: ptr32, inputs: int) -> int:
+def _lay_dots(dots: ptr32, first: int, likes: ptr32, pins: ptr32, here: ptr32, inputs: int) -> int:
+    # `pins` has how many are likes, how many there are with the dislikes, and 0 or HOLLOW.
     for index in range(_DOTS_AT_ONCE):
         at = index * _ARRANGED
-        if first + index >= shown:
+        if first + index >= pins[1]:
             dots[at + _WIDTH] = dots[at + _HEIGHT] = 0
             continue
+        dots[at + _COLOUR] = int(AMBER if first + index < pins[0] else CORAL) | pins[2]
         like = (first + index) * inputs
         radius = 3
         if inputs > 2:  # a like looks smaller the further away it is on the third axis
@@ -105,6 +111,12 @@ class PlayPage(Page):
             return b"Move, then let go to place this sound."
         if mapper.exploring:
             return b"Like places this sound. Dislike tries another."
+        if mapper.paused:
+            return b"Learning is paused: its rate is at zero."
+        if mapper.like_count == mapper.capacity:
+            return b"Full. Dislike on a like makes room."
+        if mapper.like_count and not mapper.pinned:
+            return b"The likes are lifted until you teach again."
         if mapper.learning:
             return b"Learning..."
         return b"" if mapper.like_count else b"Find a sound you want to keep, and flick Like."
@@ -127,9 +139,9 @@ class PlayPage(Page):
         )
         self._dots = [
             scene.group([scene.disc(0, 0, 0, AMBER) for _ in range(_DOTS_AT_ONCE)])
-            for _ in range(0, min(mapper.capacity, _MOST_DOTS), _DOTS_AT_ONCE)
+            for _ in range(0, min(mapper.pins.room, _MOST_DOTS), _DOTS_AT_ONCE)
         ]
-        self._next_dots = 0
+        self._next_dots, self._pins = 0, array("i", (0, 0, 0))
         self._likes, self._likes_revision = mapper.like_levels(), mapper.likes_revision
 
     def _build_bars(self) -> None:
@@ -170,17 +182,27 @@ class PlayPage(Page):
         mapper = self.store.mapper
         if self._likes_revision != mapper.likes_revision:
             self._likes, self._likes_revision = mapper.like_levels(), mapper.likes_revision
-        self._next_dots = (self._next_dots + 1) % len(self._dots)
-        dots = self._dots[self._next_dots]
+        self._pins[0] = mapper.like_count
+        self._pins[1] = self._pins[0] + mapper.dislike_count
+        self._pins[2] = 0 if mapper.pinned else HOLLOW
+        dots = self._next_group()
         _lay_dots(
             dots.wanted,
             self._next_dots * _DOTS_AT_ONCE,
             self._likes,
-            mapper.like_count,
+            self._pins,
             mapper.position_levels,
             mapper.inputs,
         )
         self.scene.arrange(dots)
+
+    def _next_group(self) -> "Group":
+        """Those that are not in use, and show nothing, have no turn."""
+        turn = (self._next_dots + 1) % len(self._dots)
+        if turn * _DOTS_AT_ONCE >= self._pins[1] and not self._dots[turn].wanted[_WIDTH]:
+            turn = 0
+        self._next_dots = turn
+        return self._dots[turn]
 
     def _refresh_numbers(self) -> None:
         self.scene.number(self._count, self.store.mapper.like_count)

@@ -29,13 +29,18 @@ def test_a_lesson_ends_in_the_same_weights_however_the_limit_changes():
     whole, spread = (small(optimizer=library().Adam(0.01, weight_decay=0.01)) for _ in range(2))
     for mapper in (whole, spread):
         mapper.like(HIGH)
-    wait(whole, 17)
+    while whole.optimizer.steps("mapper") < 17:
+        whole.tick()
     limits, ticks = itertools.cycle([10_000, 10_000, 60_000, 11_000, 10_000] * 3 + [10**9]), 0
     while spread.optimizer.steps("mapper") < 17:
         spread.limit_tick(next(limits))
         spread.tick()
         ticks += 1
-    assert ticks > 30 and state(spread) == state(whole) and spread.mapping.draft == whole.mapping.draft
+    assert (
+        ticks > 30
+        and state(spread) == state(whole)
+        and spread.mapping.draft == whole.mapping.draft
+    )
 
 
 @pytest.mark.parametrize(
@@ -52,7 +57,7 @@ def test_no_tick_passes_the_limit(backend, sizes, limit):
     mapper = chip.import_module("nisps").Mapper(capacity=8, batch_size=8, **sizes)
     mapper.limit_tick(limit)
     cycles = busy_ticks(chip, mapper, ticks=12)
-    assert limit / 2 < max(cycles) <= limit
+    assert limit / 2 < max(cycles) <= limit, cycles
     assert all(key["steps"] for key in mapper.optimizer.summary()["keys"].values())
 
 
@@ -113,7 +118,7 @@ def test_ctrl_c_at_any_line_leaves_a_mapper_that_goes_on(name):
         before = state(mapper)
         mapper.like(LOW)
         mapper.lesson.progress[0] = 15  # the last step before a draft is played
-        wait(mapper, 2)
+        wait(mapper, 4)
         assert state(mapper)[0] != before[0]
         assert mapper.undo() and state(mapper) == before
     assert line > 20

@@ -10,11 +10,7 @@ from pty_board import PtyBoard
 from rich.console import Console
 
 # While a target is missed, its figure may not pass this. Delete the line once it is met.
-CEILINGS = {
-    "RP2350 step, shuffling and clipping": 131_000,
-    "RP2350 predict": 8_850,
-    "RP2350 Adam, per weight": 81,
-}
+CEILINGS = {"RP2350 predict": 7_700}
 
 
 def test_the_figures_meet_their_targets():

@@ -47,8 +47,10 @@ def test_a_trained_model_is_played_and_taught_further(port, tmp_path):
 
 def test_push_keeps_unsaved_likes_and_resets_nothing(board, model, tmp_path):
     teach(board.port, (0.1, 0.1, 0.25), (0.9, 0.9, 0.75))
-    assert "now slot 'unsaved-1'" in succeed("push", model, "--port", board.port)
-    assert succeed("pull", "--port", board.port).split() == ["pad", "unsaved-1"]
+    assert "now the copy 'unsaved-1'" in succeed("push", model, "--port", board.port)
+    assert (
+        succeed("pull", "--port", board.port) == "pad\n\nCopies that the board kept:\nunsaved-1\n"
+    )
     succeed("pull", tmp_path / "old.nisps", "--slot", "unsaved-1", "--port", board.port)
     assert read_model(tmp_path / "old.nisps").like_count == 2
     succeed("pull", tmp_path / "now.nisps", "--port", board.port)
@@ -76,8 +78,8 @@ def test_likes_are_edited_in_a_spreadsheet_and_pushed_back(board, tmp_path):
 
 def test_more_likes_than_a_mapping_holds_are_refused(board, tmp_path):
     file = tmp_path / "many.csv"
-    np.savetxt(file, np.random.default_rng(1).random((70, 18)), delimiter=",")
-    assert "70 likes, and this mapping holds 64" in refuse("push", file, "--port", board.port)
+    np.savetxt(file, np.random.default_rng(1).random((130, 18)), delimiter=",")
+    assert "130 likes, and this mapping holds 128" in refuse("push", file, "--port", board.port)
 
 
 def test_nothing_is_overwritten_without_force(port, model):

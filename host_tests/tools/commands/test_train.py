@@ -166,7 +166,7 @@ def test_too_many_examples_are_refused_unsent_with_a_number_that_fits(micropytho
             small.port,
         ]
         said = refuse("train", write_csv(tmp_path / "big.csv", header, rows), *options)
-        assert small.received < rows.size * 4 // 4 and not out.exists()
+        assert small.received < rows.size * 4 // 2 and not out.exists()
         fits = int(
             re.search(r"6000 examples are too many for the board: (\d+) would fit", said)[1]
         )

@@ -1,14 +1,16 @@
 # What pins the mapping: the network's error at each pin, spread over the pin's neighbourhood.
 #
 # A pin at a distance d under R has the weight (1/d - 1/R)^2, and no correction at all has 1/R^2.
-# The errors are kept from tick to tick, and worked out again only when they are next needed.
+# The errors are kept from tick to tick. After a few steps of learning they are only aged: those of
+# the closest pins are worked out again at once, and the rest over the next ticks.
 
 from array import array
 
 import micropython
 from micropython import const
 
-from .. import checks
+from .. import checks, kernels
+from ..kernels.code import WHOLE
 from ..kernels.program import Program
 from ..kernels.views import BATCH, Buffer, View
 from ..kernels.words import clear, copy, from_bits, zeros
@@ -23,10 +25,16 @@ if TYPE_CHECKING:
 ERROR_SCALE = const(100_000_000)  # a mean squared error is an int in these units
 _RADIUS = const(4915)  # R, which is 0.3
 _NEAR = const(_RADIUS * _RADIUS)
+_CLOSE = const(1311 * 1311)  # 0.08
 _INVERSE_RADIUS = from_bits(0x40555555)
 _FREE_WEIGHT = from_bits(0x4131C71C)  # 1/R^2
 _ANYWHERE = const(0x3FFFFFFF)
 _MEASURING = const(120)  # cycles for each pin
+_CALLS_A_CHECK = const(8)  # what the Python around one comes to
+
+# How far a row's errors can be trusted. 0 is not at all.
+_AGED = const(1)
+_FRESH = const(2)
 
 _AT_ONCE = const(4)  # errors
 _CHUNK = const(16)  # pins blended in one run
@@ -34,7 +42,8 @@ _CHUNK = const(16)  # pins blended in one run
 _SURVEYED = const(0)  # the index at which the search for stale pins goes on
 _BLENDED = const(1)  # how far through the pins a blend is
 _LAST = const(2)  # whether this chunk ends it
-_STALE = const(3)  # the rows whose errors are being worked out
+_AGED_WITHIN = const(3)  # the gap up to which aged errors count as stale
+_STALE = const(4)  # the rows whose errors are being worked out
 _PICKS = const(_STALE + _AT_ONCE)  # those being blended
 _GAPS = const(_PICKS + _CHUNK)
 
@@ -44,8 +53,9 @@ class Corrections:
         self._mapping, self._pins, self._page = mapping, pins, pins.page
         self._values = checks.reserve("the likes", pins.size * pins.outputs)
         self.errors = zeros("i", pins.size)  # each row's mean square
-        self._fresh = zeros("i", pins.size)  # whether a row's are those of these weights
-        self.stale = False  # whether any may not be
+        self._fresh = zeros("i", pins.size)
+        self.stale = False  # whether any row may not be fresh
+        self.aged = False  # whether any may have been played while it was aged
         self.spent = 0  # cycles that have gone on working them out, for whoever resets it
         self._chosen = zeros("i", _GAPS + _CHUNK)
         self._batch = zeros("f", _AT_ONCE * (pins.outputs + 1))
@@ -54,6 +64,7 @@ class Corrections:
         self._unpinned = array("f", [0] * pins.outputs + [_FREE_WEIGHT])
         self._checking = self._lay_out_check().compile()
         self._blending = self._lay_out_blend().compile(self._checking)
+        self._check_price = self._checking.price() + _CALLS_A_CHECK * kernels.backend().CALL_PRICE
 
     def price(self) -> int:
         """The cycles of `play` among evenly spread pins, once their errors are known."""
@@ -72,10 +83,17 @@ class Corrections:
             return 1
         if self._page[PINS] and self.pinned():
             self._pins.measure(position)
-            while self.stale and self.refresh(_NEAR):
+            while self.stale and self._renew(_NEAR, _CLOSE):
                 pass
             self._blend(out, sums)
         return 0
+
+    def renew_near(self, position: Point) -> None:
+        """Makes the next `play` there exact, where it would make do with aged errors."""
+        if self.stale and self.pinned():
+            self._pins.measure(position)
+            while self._renew(_NEAR, _NEAR):
+                pass
 
     def outdate(self, row: int = -1) -> None:
         """Comes before a change to that row, or else to the weights."""
@@ -85,14 +103,17 @@ class Corrections:
         else:
             self._fresh[row] = 0
 
-    def refresh(self, within: int = _ANYWHERE) -> int:
-        """Works out a few stale errors, at pins of a smaller gap. Gives how many."""
-        count = _pick_stale(self._chosen, self._page, self._pins.gaps, self._fresh, within)
-        if count:
-            self._check(count)
-        elif within == _ANYWHERE:
-            self.stale = False
-        return count
+    def age(self) -> None:
+        """Comes before a small change to the weights."""
+        self.stale = self.aged = True
+        _age(self._fresh, self._pins.size)
+
+    def refresh(self, cycles: int = 0) -> None:
+        """Works out a few stale errors, and more for as long as `spent` stays within `cycles`."""
+        while not self.spent or self.spent + self._check_price <= cycles:
+            if not self._renew(_ANYWHERE, _ANYWHERE):
+                self.stale = False
+                return
 
     def error_at(self, row: int) -> int:
         self._chosen[_STALE] = row
@@ -108,9 +129,16 @@ class Corrections:
         weights = mapping.draft if self._page[AUDITION] else mapping.weights
         return mapping.evaluation.run(weights, position, out)
 
+    def _renew(self, within: int, aged_within: int) -> int:
+        self._chosen[_AGED_WITHIN] = aged_within
+        count = _pick_stale(self._chosen, self._page, self._pins.gaps, self._fresh, within)
+        if count:
+            self._check(count)
+        return count
+
     def _check(self, count: int) -> None:
         self._checking.set_rows(count)
-        self.spent += self._checking.price() * count // _AT_ONCE
+        self.spent = self.spent + self._check_price & WHOLE >> 1
         if self._checking.run():  # the network overflows there
             clear(self._batch, _AT_ONCE * (self._pins.outputs + 1))
         _keep(self._tables, self._batch, self._chosen, count, self._pins.outputs)
@@ -181,11 +209,20 @@ def _pick_stale(chosen: ptr32, page: ptr32, gaps: ptr32, fresh: ptr32, within: i
     while left and count < _AT_ONCE:
         left -= 1
         index = index + 1 if index + 1 < pins else 0
-        if gaps[index] <= within and not fresh[page[first + index]]:
-            chosen[_STALE + count] = page[first + index]
-            count += 1
+        if gaps[index] <= within:
+            trust = fresh[page[first + index]]
+            if not trust or trust == _AGED and gaps[index] <= chosen[_AGED_WITHIN]:
+                chosen[_STALE + count] = page[first + index]
+                count += 1
     chosen[_SURVEYED] = index
     return count
+
+
+@micropython.viper
+def _age(fresh: ptr32, rows: int) -> int:
+    for row in range(rows):
+        fresh[row] >>= 1
+    return 0
 
 
 @micropython.viper
@@ -197,7 +234,7 @@ def _keep(tables: object, batch: ptr32, chosen: ptr32, count: int, outputs: int)
     for index in range(count):
         row = chosen[_STALE + index]
         errors[row] = batch[index]
-        fresh[row] = 1
+        fresh[row] = _FRESH
         for to in range(row * outputs, (row + 1) * outputs):
             values[to] = batch[at]
             at += 1

@@ -28,11 +28,12 @@ if TYPE_CHECKING:
     from typing import Any, Sequence
 
     from ..network import MLP
-    from ..packing import Reader, Writer
+    from ..packing import Reader
 
 
 class Mapper(Player):
     KIND = "mapper"
+    pack = saved.pack
 
     @staticmethod
     def from_network(net: "MLP", inputs: int | None = None, **options: "Any") -> "Mapper":
@@ -193,9 +194,6 @@ class Mapper(Player):
                 self.lesson.begin_with_all()
         return stamp > 0
 
-    def pack(self, file: "Writer") -> "dict[str, Any]":
-        return saved.pack(self, file)
-
     @staticmethod
     def unpack(header: "dict[str, Any]", file: "Reader") -> "Mapper":
         net = Sequential.unpack(header["network"], file)
@@ -219,7 +217,11 @@ class Mapper(Player):
         self._leave_off()
         self._remember(False)
         row = self._pin(position, self.pins.sound.values, True, replaced)
-        if self.corrections.error_at(row) >= LEARNT or self.pins.page[LESSON] or self.pins.page[STRAYED]:
+        if (
+            self.corrections.error_at(row) >= LEARNT
+            or self.pins.page[LESSON]
+            or self.pins.page[STRAYED]
+        ):
             self.lesson.begin_with_newest()
 
     def _refuse_like(self) -> None:

@@ -38,7 +38,7 @@ _LOOSE = const(64)  # for when likes are unlearnt all over the field
 _MOST_GOALS = const(4)
 _GOAL_LIFE = const(400)  # steps after which a goal gives way to the next gesture
 _LONGEST = const(1800)  # steps: 9 s
-_BETWEEN_DRAFTS = const(16)  # steps
+_BETWEEN_DRAFTS = const(16)  # steps, or one for each like, as the pins take time to follow
 _WARM_UP = const(32)
 _LAST_PACE = const(36)  # the rate falls from _LONGEST + _LAST_PACE to this
 _FADE = const(1024)  # steps over which anchors let go, so that the likes are met
@@ -164,16 +164,18 @@ class Lesson:
             self.ready = 0
             self._drafted = False
 
-    def advance(self, spent: int) -> None:
-        """One step, or as much of one as the rest of the tick allows."""
-        if self._page[LESSON] != LEARNING or 2 * spent > self.cycles or 2 * spent > self._price:
-            return
+    def allowance(self) -> int:
+        """The cycles that a tick spends on a step, or on what it does in a step's place."""
+        return self.cycles if self.cycles < self._price else self._price
+
+    def advance(self) -> None:
+        """One step, or as much of one as a tick allows."""
         if not self._drafted:
             self._mapping.copying.run(self._mapping.draft, self._mapping.weights)
             self._drafted = True
         if not self._step.code.paused():
             self._batches.choose()
-        status = self._step.advance(self.cycles - spent, self._before)
+        status = self._step.advance(self.cycles, self._before)
         if not status:
             self.ready = self._batches.judge(self._errors)
         elif status != PAUSED:  # the network overflows
@@ -259,4 +261,5 @@ def _judge(progress: ptr32, picks: ptr32, found: ptr32, errors: ptr32, count: in
     progress[_STEP] += 1
     if progress[_CALM] >= count or progress[_STEP] >= _LONGEST:
         return FINISHED
-    return 0 if progress[_STEP] & _BETWEEN_DRAFTS - 1 else BETTER
+    between = count if count > _BETWEEN_DRAFTS else _BETWEEN_DRAFTS
+    return 0 if progress[_STEP] % between else BETTER

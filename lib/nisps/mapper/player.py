@@ -11,7 +11,7 @@ from ..optimisers import Adam, Optimizer
 from .corrections import ERROR_SCALE, Corrections
 from .lesson import FINISHED, KNOB, MILLION, Lesson
 from .mapping import MOST_INPUTS, WIDEST, Mapping
-from .pins import AUDITION, FADING, FIELD, LEARNING, LESSON, LIKES, PINS, ROWS, STRAYED, Pins
+from .pins import AUDITION, FADING, FIELD, LESSON, LIKES, PINS, ROWS, STRAYED, Pins
 from .playback import Playback
 from .points import FULL, Point
 from .push import Push
@@ -27,7 +27,7 @@ _LARGEST_BATCH = const(64)
 _DEEPEST_UNDO = const(32)
 _BATCH = const(9)
 _RATE = 0.01
-_CALLS_A_TICK = const(40)  # what all but its programs come to
+_CALLS_A_TICK = const(35)  # what all but its programs come to
 _JOLT_LEG = const(128)  # ticks for which a jolt heads towards one random network
 
 
@@ -87,7 +87,7 @@ class Player:
         try:
             if len(levels) == self.pins.inputs:
                 return self.playback.position.set_levels(levels)
-        except (TypeError, LookupError):
+        except checks.NOT_NUMBERS:
             levels = ()
         self._refuse_levels(levels)
 
@@ -95,13 +95,14 @@ class Player:
         """5 ms go by. Whether `output` has changed since the last tick."""
         if self.randomiser.jolted:
             self._drift()
-        if learn and (self._page[LESSON] or self.corrections.stale):
+        elif learn and (self._page[LESSON] or self.corrections.stale or self.corrections.aged):
             self._learn()
         return self.playback.tick()
 
     def predict(self, x: "Sequence[float]") -> array:
         """The bare mapping. The result is the mapper's own array, which the next call reuses."""
         self._spot.set(x)
+        self.corrections.renew_near(self._spot)
         if self.corrections.play(self._spot, self._prediction, self._sums):
             raise ValueError("the network overflows float32 at this input")
         return self._prediction
@@ -272,13 +273,14 @@ class Player:
 
     def _survey(self) -> None:
         while self.corrections.stale:
+            self.corrections.spent = 0
             self.corrections.refresh()
 
     def _drift(self) -> None:
         self.touch()
         if self.randomiser.jolted == 1:
             self.randomiser.draw()
-        if self._page[AUDITION]:
+        elif self._page[AUDITION]:
             self.randomiser.drift(self.mapping.draft)
         else:
             self.corrections.outdate()
@@ -287,28 +289,40 @@ class Player:
         self.randomiser.jolted = self.randomiser.jolted % _JOLT_LEG + 1
 
     def _learn(self) -> None:
-        page, lesson = self._page, self.lesson
-        if page[LESSON] != LEARNING or page[AUDITION] or not lesson.progress[KNOB]:
-            if self.corrections.stale:
-                self.corrections.refresh()
-            elif page[LESSON] == FADING and not self.playback.fading:
-                page[LESSON] = 0
+        page, lesson, corrections = self._page, self.lesson, self.corrections
+        corrections.spent = 0
+        if corrections.aged:
+            self.playback.map()
+            self._settle_pins()
             return
-        # Playing comes first, and a step makes do with what is left of the tick.
-        self.corrections.spent = 0
-        self.playback.map()
-        if lesson.ready:
-            self._play_draft()
-        lesson.advance(self.corrections.spent)
+        if corrections.stale:
+            corrections.refresh()
+        if corrections.spent:
+            return
+        if page[LESSON] == FADING:
+            if not self.playback.fading:
+                page[LESSON] = 0
+        elif page[LESSON] and not page[AUDITION] and lesson.progress[KNOB]:
+            if lesson.ready:
+                self._play_draft()
+            else:
+                lesson.advance()
 
     def _play_draft(self) -> None:
+        self.playback.map()
         self.touch()
-        self.corrections.outdate()
+        self.corrections.age()
         self.mapping.copying.run(self.mapping.weights, self.mapping.draft)
         self.playback.glide()
         if self.lesson.ready == FINISHED:
             self._page[LESSON] = FADING
         self.lesson.ready = 0
+
+    def _settle_pins(self) -> None:
+        # The mapping is played both before and after, and may first need its closest pins.
+        self.corrections.refresh(self.lesson.allowance() - 3 * self.corrections.price())
+        self.playback.glide()
+        self.corrections.aged = self.corrections.stale
 
     def _refuse_levels(self, levels: "Sequence[int]") -> None:
         if levels:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from inspect import currentframe
+from inspect import currentframe, isbuiltin
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
@@ -107,7 +107,10 @@ def _kinds(instruction: dis.Instruction, frame: FrameType) -> str:
     if opname == "LOAD_GLOBAL":
         if name == "range" or name in _constants(frame.f_code.co_filename):
             return "constant"
-        return "global" if name in frame.f_globals else "built_in"
+        if name not in frame.f_globals:
+            return "built_in"
+        # An alias is found sooner, but a built-in still has to run, much as an index does.
+        return "global item" if isbuiltin(frame.f_globals[name]) else "global"
     if opname == "LOAD_ATTR" and "NULL|self" in instruction.argrepr:
         return "method"
     if opname == "BINARY_OP" and instruction.argrepr == "[]":

@@ -3,13 +3,18 @@
 import random
 from typing import Any
 
+from ..arm.bytecode_meter import BytecodeMeter
 from ..shim import Runtime
+
+TICK_CYCLES = 450_000
 
 
 def worst_tick() -> int:
-    """Of the default 3-input, 33-output mapper on the RP2350's FPU."""
+    """Of a 3-input, 33-output mapper with 128 likes, as the firmware runs it on the RP2350."""
     runtime = Runtime("rp2350")
-    return max(busy_ticks(runtime, runtime.import_module("nisps").Mapper(3, 33)))
+    mapper = runtime.import_module("nisps").Mapper(3, 33, capacity=128)
+    mapper.limit_tick(TICK_CYCLES)
+    return max(busy_ticks(runtime, mapper, 70))
 
 
 def busy_ticks(runtime: Runtime, mapper: Any, ticks: int = 8) -> list[int]:
@@ -23,13 +28,15 @@ def busy_ticks(runtime: Runtime, mapper: Any, ticks: int = 8) -> list[int]:
     def metered() -> int:
         levels = [draw.randrange(65536) for _ in range(mapper.inputs)]
         runtime.machine.meter, before = "exact", runtime.cycles
-        mapper.move_levels(levels)
-        mapper.tick()
+        bytecode = BytecodeMeter(runtime.chip)
+        with bytecode.running():
+            mapper.move_levels(levels)
+            mapper.tick()
         runtime.machine.meter = "off"
-        return runtime.cycles - before
+        return runtime.cycles - before + bytecode.cycles
 
-    for _ in range(3 * mapper.capacity):
-        mapper.add_like(point(mapper.inputs), point(mapper.outputs))
+    for _ in range(mapper.capacity):
+        mapper.add_like(point(mapper.inputs), point(mapper.outputs), replace=False)
     mapper.noise = mapper.smoothing = 0.5
     mapper.focus([index > 0 for index in range(mapper.outputs)])
     cycles = [metered() for _ in range(ticks)]

@@ -29,6 +29,8 @@ def pull(file: Path | None, slot: str | None, port: str | None, force: bool) -> 
             raise click.UsageError("Name a FILE, ending in .nisps or .csv, to hold the slot.")
         with instrument(port) as board:
             click.echo("\n".join(board.slots()) or "The board has no saved slots.")
+            if copies := board.slots("copies"):
+                click.echo("\nCopies that the board kept:\n" + "\n".join(copies))
         return
     suffix = file.suffix.lower()
     if suffix not in (".nisps", ".csv"):

@@ -40,7 +40,9 @@ def push(file: Path, slot: str | None, sheet: str | None, port: str | None, forc
         info = board.play(nisps_bytes(model), slot, force)
         routes = board.ask("routes")
     if info["rescued"]:
-        click.echo(f"The unsaved mapping that was playing is now slot {info['rescued']!r}.")
+        click.echo(f"The unsaved mapping that was playing is now the copy {info['rescued']!r}.")
+    if info.get("replaced"):
+        click.echo(f"The likes that the slot had are now in the copy {info['replaced']!r}.")
     sizes = ", ".join(counted(info[noun + "s"], noun) for noun in ("input", "output", "like"))
     click.echo(f"Playing slot {slot!r}: {sizes}.")
     print_columns(model, info["inputs"], routes, of_likes)

@@ -25,15 +25,15 @@ class Instrument:
         self.ask("export", MODEL_IN_TRANSIT)
         return self.link.take(MODEL_IN_TRANSIT)
 
-    def slots(self) -> list[str]:
-        """A page at a time, as the board may not have the memory for them all."""
+    def slots(self, kind: str = "slots") -> list[str]:
+        """Or "copies". A page at a time, as the board may not have the memory for them all."""
         names: list[str] = []
-        while page := self.ask("slots_after", names[-1] if names else ""):
+        while page := self.ask(f"{kind}_after", names[-1] if names else ""):
             names += page
         return names
 
     def slot(self, name: str) -> bytes:
-        names = self.slots()
+        names = self.slots() + self.slots("copies")
         if name not in names:
             known = ", ".join(map(repr, names)) or "none"
             raise CommandError(f"The board has no slot {name!r}. Its slots: {known}.")
