@@ -5,6 +5,7 @@ heap, and no gap between them is large enough for an array. Collecting often pac
 """
 
 import gc
+import sys
 
 from micropython import const
 
@@ -25,3 +26,19 @@ class Packed:
 
     def __exit__(self, *_: object) -> None:
         gc.threshold(self._before)
+
+
+class Borrowed:
+    """Modules that a `with` block is the first to import are let go at its end. It is for code
+    that runs once, and has no viper in it: MicroPython never frees machine code."""
+
+    def __enter__(self) -> None:
+        self._kept = set(sys.modules)
+
+    def __exit__(self, *_: object) -> None:
+        # The longest first, so that each is taken from its package before that goes.
+        for name in sorted(set(sys.modules) - self._kept, key=len, reverse=True):
+            del sys.modules[name]
+            package, _dot, child = name.rpartition(".")
+            if package:
+                delattr(sys.modules[package], child)

@@ -86,7 +86,7 @@ def install(path: str, name: str, replace: bool = False) -> dict[str, object]:
         rescued = between_ticks(instrument.store.install, path, name, replace)
     finally:
         flash.remove(path)
-        between_ticks(instrument.follow_mapper)
+        between_ticks(instrument.wake)
     instrument.gestures.announce(b"loaded")
     result = info()
     result["rescued"], result["replaced"] = rescued, instrument.store.replaced
@@ -108,11 +108,12 @@ def outputs() -> list[int]:
 
 def move(position: "Sequence[float]") -> None:
     """Set the inputs. The joystick is ignored until release(), or until 5 s of silence."""
-    inputs = session.instrument().inputs
+    instrument = session.instrument()
 
     def take_over() -> None:
-        inputs.move(position)
-        inputs.lease()
+        instrument.wake()
+        instrument.inputs.move(position)
+        instrument.inputs.lease()
 
     between_ticks(take_over)
 

@@ -7,7 +7,7 @@ import board
 from micropython import const
 from nisps.kernels.words import copy
 
-from .board_file import Blame
+from .blame import Blame
 from .controls import Pots
 from .midi import open_uart, read_waiting
 from .settings import SOURCES
@@ -44,7 +44,7 @@ class Inputs:
         self._leased_at: Any = None  # ticks_ms, while a computer sets the inputs
         self._levels = array("i")
         self._axes = 0  # how many inputs the joystick moves
-        self._moved = False
+        self.moved = False
 
     def sources(self) -> list[str]:
         fitted = (self.joystick.count, self._midi, hasattr(board, "SENSOR"), True)
@@ -80,7 +80,7 @@ class Inputs:
         for axis in range(mapper.inputs):
             self._levels[axis] = mapper.position_levels[axis]
         self.joystick.rest()
-        self._moved = False
+        self.moved = False
         mapper.tick(False)  # so that the next command sees the new sound
 
     def lease(self, renew_only: bool = False) -> None:
@@ -100,7 +100,7 @@ class Inputs:
         if self._sensor:
             uart, decoder = self._sensor
             if decoder.feed(self._received, read_waiting(uart, self._received), self._levels):
-                self._moved = True
+                self.moved = True
 
     def poll_midi(self) -> None:
         """Even unheeded, the bytes are read, lest they go stale."""
@@ -112,9 +112,9 @@ class Inputs:
                 at += 2
 
     def deliver(self) -> None:
-        if self._moved:
+        if self.moved:
             self._store.mapper.move_levels(self._levels)
-            self._moved = False
+            self.moved = False
 
     def close(self) -> None:
         sensor, self._sensor = self._sensor, None
@@ -145,9 +145,9 @@ class Inputs:
 
     def _read_joystick(self) -> None:
         copy(self._levels, 0, self.joystick.levels, 0, self._axes)
-        self._moved = True
+        self.moved = True
 
     def _set_input(self, controller: int, value: int) -> None:
         if 1 <= controller <= len(self._levels):
             self._levels[controller - 1] = value * 65535 // 127
-            self._moved = True
+            self.moved = True

@@ -5,7 +5,7 @@ import machine
 from micropython import const
 
 from .autosave import Autosave
-from .board_file import Blame
+from .blame import Blame
 from .budget import Budget
 from .controls import Pots, Switches
 from .gestures import Gestures
@@ -15,6 +15,8 @@ from .ticker import Ticker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from nisps import Mapper
 
     from .encoder import Encoder
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 _MIDI_BAUD = const(31_250)
 _PLAY_US = const(1_500)  # a first guess at a tick without learning
+_NAP = const(3)  # ticks that only watch the controls, after one in which nothing happened
 
 
 class Instrument:
@@ -58,13 +61,14 @@ class Instrument:
             except Exception as error:
                 notices.fault("the screen", error)
         self._autosave = Autosave(store, notices)
+        self._nap = bytearray(1)  # how many are left
         self._generation = 0
         self._waited = 0  # while learning has no time, 1 and 2 by turns
         self._flash_visits = store.visits
         self.follow_mapper()
 
         self._budget = Budget(board.TICK_CYCLES // (machine.freq() // 1_000_000) + _PLAY_US)
-        stages = [
+        stages: list[tuple[str, Callable[[], object]]] = [
             ("loading", self.follow_mapper),
             ("the panel", self._read_panel),
             ("the inputs", self.inputs.poll),
@@ -92,7 +96,13 @@ class Instrument:
                 self.screen.attach()
             self._generation = self.store.generation
 
+    def wake(self) -> None:
+        """Comes before and after whatever acts between two ticks."""
+        self._nap[0] = 0
+        self.follow_mapper()
+
     def start(self) -> None:
+        self._nap[0] = 0
         if not self.ticker.running:
             self.switches.accept()
             if self.store.mapper:
@@ -134,28 +144,39 @@ class Instrument:
                 self.gestures.knob(self.knob_names[index], self.knobs.levels[index])
             index += 1
 
-    def _map(self) -> None:
-        mapper = self.store.mapper
+    def _map(self) -> bool:
+        """True ends the tick."""
+        mapper, nap = self.store.mapper, self._nap
+        if nap[0]:
+            if self.inputs.moved or mapper.playback.stale[0] or self.gestures.forget_is_due:
+                nap[0] = 0
+            else:
+                nap[0] -= 1
+                return True
         # A moving joystick could take all the time, so play drops to 100 Hz while learning waits.
         if not self._budget.spare and mapper.learning:
             self._waited = self._waited % 2 + 1
             if self._waited == 2:
-                return
+                return False
         elif self._waited:
             self._waited = 0
         self.inputs.deliver()
         try:
-            mapper.tick(self._budget.spare)
+            if not mapper.tick(self._budget.spare) and self.screen is None:
+                nap[0] = _NAP
         except Exception:
             mapper.tick(False)  # if the fault is in learning, play can go on
             raise
+        return False
 
     def _send(self) -> None:
-        if self._midi_out is not None:
-            self._midi_out.send(self.store.mapper.output_levels)
+        if self._midi_out is not None and self._midi_out.send(self.store.mapper.output_levels):
+            self._nap[0] = 0
 
     def _show(self) -> None:
         learning = self.store.mapper.learning
+        if learning:
+            self._nap[0] = 0
         if self._led:
             self._led(self.notices.age_ms() >> 9 & 1 if self.notices.banner else learning)
         if self.screen is not None and self._waited != 2:

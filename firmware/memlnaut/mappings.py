@@ -6,7 +6,7 @@ import board
 from micropython import const
 from nisps import Mapper
 
-from .board_file import Blame
+from .blame import Blame
 from .settings import MAX_INPUTS, MAX_OUTPUTS, whole_number
 
 TYPE_CHECKING = False

@@ -114,9 +114,11 @@ class MidiOut:
         for index in range(MAX_OUTPUTS):
             self._state[_SENT + index] = 0
 
-    def send(self, levels: "array[int]") -> None:
-        """`levels` is an array('i') of 0..65535, of at most MAX_OUTPUTS."""
+    def send(self, levels: "array[int]") -> bool:
+        """`levels` is an array('i') of 0..65535, of at most MAX_OUTPUTS. True if any was new."""
         size = _fill_burst(levels, len(levels), self._routes, self._burst, self._state, ticks_us())
         if size:
             size = self._uart.write(self._burst, self._state[_WRITTEN], size) or 0
             _count_written(self._state, size)
+            return True
+        return False

@@ -3,8 +3,7 @@
 import board
 from machine import Pin
 
-from . import board_file
-from .heap import Packed
+from .heap import Borrowed, Packed
 from .instrument import Instrument
 from .notices import Notices
 from .store import Store
@@ -16,7 +15,11 @@ def instrument() -> Instrument:
     """The instrument. If there is none yet, it is built from the flash, and starts playing."""
     global current
     if current is None:
-        board_file.check()
+        with Borrowed():
+            from .board_file import check
+
+            check()
+        del check
         for gpio in getattr(board, "HELD_HIGH", ()):
             Pin(gpio, Pin.OUT, value=1)
         with Packed():

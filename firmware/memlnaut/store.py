@@ -11,7 +11,7 @@ from micropython import const
 from nisps import DamagedFile, Mapper, load, save
 
 from . import copies, flash, journal, mappings, slots
-from .heap import Packed
+from .heap import Borrowed, Packed
 from .journal import Journal
 from .settings import Settings
 from .unread import UnreadFiles
@@ -74,12 +74,18 @@ class Store:
         revision = mapper.revision
         try:
             if all_read and adds_to[0]:
-                unsaved = self.journal.replay(mapper, base) or unsaved
+                with Borrowed():
+                    from .replay import replay
+
+                    unsaved = replay(self.journal, mapper, base) or unsaved
         except Exception as error:
-            self._unread.note(flash.JOURNAL, error, True)
+            damaged = isinstance(error, ValueError)
+            self._unread.note(flash.JOURNAL, error, damaged)
             unsaved, all_read = True, False
         self.journal.begin(mapper, base)
-        if not all_read:  # the next boot might not start from the same file
+        if not all_read or self._unread.blocks(
+            flash.JOURNAL
+        ):  # the next boot might not start from the same file
             self.journal.base = None
         self._name_slot(slot)
         self._likes_kept = _NEVER if unsaved else mapper.likes_revision
@@ -215,16 +221,23 @@ class Store:
 
     def _add_gestures_beside(self, path: str, mapper: Mapper) -> None:
         try:
-            Journal().replay(mapper, journal.checksum_of(path), path + flash.BESIDE)
+            if flash.exists(path + flash.BESIDE):
+                from .replay import replay
+
+                replay(Journal(), mapper, journal.checksum_of(path), path + flash.BESIDE)
         except ValueError as error:
             self._unread.note(path + flash.BESIDE, error, True)
 
     def _journal_opening(self) -> "tuple[bytes | None, int, int]":
         try:
-            return journal.opening()
+            if flash.exists(flash.JOURNAL + "/0"):
+                with Borrowed():
+                    from .replay import opening
+
+                    return opening()
         except Exception as error:
-            self._unread.note(flash.JOURNAL, error, True)
-            return None, 0, 0
+            self._unread.note(flash.JOURNAL, error, isinstance(error, DamagedFile))
+        return None, 0, 0
 
     def _restart_journal(self, base: str) -> None:
         try:

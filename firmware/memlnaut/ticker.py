@@ -19,10 +19,14 @@ _TURNS = const(32)  # well over the scheduler's depth of 8
 
 
 class Ticker:
-    """Runs the named stages in order on each tick. One that fails does not stop the others."""
+    """Runs the named stages in order on each tick, until one gives True. One that fails does not
+    stop the others."""
 
     def __init__(
-        self, stages: "list[tuple[str, Callable[[], None]]]", budget: "Budget", notices: "Notices"
+        self,
+        stages: "list[tuple[str, Callable[[], object]]]",
+        budget: "Budget",
+        notices: "Notices",
     ) -> None:
         self.budget = budget
         self.running = False
@@ -45,7 +49,8 @@ class Ticker:
             if self.running and self.budget.begin():
                 for name, stage in self._stages:
                     try:
-                        stage()
+                        if stage() is True:
+                            break
                     except Exception as error:
                         self._notices.fault(name, error)
                 self.budget.end()

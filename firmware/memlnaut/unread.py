@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .notices import Notices
 
+_REWRITTEN = (flash.AUTOSAVE, flash.SETTINGS, flash.JOURNAL)  # no slot is overwritten unasked
+
 
 class UnreadFiles:
     def __init__(self, notices: "Notices") -> None:
@@ -18,7 +20,7 @@ class UnreadFiles:
     def note(self, path: str, error: Exception, damaged: bool) -> None:
         """A damaged file is set aside. Any other stays, to be tried again at the next boot."""
         outcome = "It is left as it is"
-        if damaged or path in (flash.AUTOSAVE, flash.SETTINGS):  # no slot is overwritten unasked
+        if damaged or path in _REWRITTEN:
             self._in_the_way[path] = damaged
         if damaged:
             try:
@@ -28,6 +30,9 @@ class UnreadFiles:
                 pass
         why = flash.explain(error).replace(f"cannot load {path}: ", "")
         self._notices.add(f"Cannot read {_shown(path)}: {why}. {outcome}")
+
+    def blocks(self, path: str) -> bool:
+        return path in self._in_the_way
 
     def leave_journal_to(self, path: str, damaged: bool) -> None:
         """The journal adds to a file that was not read, and so it goes where that goes."""
@@ -50,7 +55,7 @@ class UnreadFiles:
             return False
         damaged, became_slot = self._in_the_way[path], False
         if flash.exists(path):
-            if damaged or path == flash.SETTINGS:
+            if damaged or path != flash.AUTOSAVE:
                 kept = _shown(flash.set_aside(path, ".damaged" if damaged else ".bak"))
             else:
                 name, became_slot = slots.free_name("unread-"), True

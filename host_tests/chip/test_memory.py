@@ -4,7 +4,7 @@ import pytest
 from performance import assert_no_faults
 from real_pico import LEAST_STACK_LEFT, DeviceError
 
-LEAST_HEAP_FREE = 60_000
+LEAST_HEAP_FREE = 20_000  # to save, and to build the next mapping once this one has gone
 COMMANDS = (
     "rate(0); move(0.2, 0.8); outputs(); like(); likes(); dislike(); hold(); place()",
     "explore(); nudge(); undo(); cancel(); randomise(); relearn(); focus(1); focus(); strength(1)",
@@ -39,13 +39,13 @@ def test_a_traceback_has_line_numbers(pico):
         pico.execute("move('far')")
 
 
-def test_a_load_fits_beside_a_full_mapping(pico):
+def test_a_full_mapping_is_kept_and_loaded_again_without_a_restart(pico):
     pico.execute("rate(0); save('first')")
     pico.execute("for n in range(32): move(n % 6 / 5, n // 6 / 5); like()")
-    pico.execute("from memlnaut import session; old = session.current.mapper; load('first')")
-    assert pico.evaluate("old.like_count, len(likes()), copies()") == (32, 0, ["unsaved-1"])
-    print(f"heap free with both mappings: {free_heap(pico)}")
-    pico.execute("del old")
+    pico.execute("load('first'); empty = likes(); load('unsaved-1')")
+    assert pico.evaluate("empty, len(likes()), copies()") == ([], 32, ["unsaved-1"])
+    print(f"heap free with 32 likes: {free_heap(pico)}")
+    pico.execute("load('first')")
 
 
 def test_every_command_and_a_tick_on_top_of_one(pico):
@@ -66,5 +66,6 @@ def test_every_command_and_a_tick_on_top_of_one(pico):
     left["that tick at the deepest point of a command"] = exposed - idle + left["the deepest tick"]
     print(*(f"{bytes_left:5} {what}" for what, bytes_left in left.items()), sep="\n")
     assert min(left.values()) >= LEAST_STACK_LEFT
+    print(f"heap free at the end: {free_heap(pico)}")
     pico.take_output()
     assert_no_faults(pico)

@@ -53,8 +53,9 @@ def test_a_tick_costs_the_same_with_the_heap_locked_and_in_pieces(pico):
 
     keep_sweeping()
     pico.execute(TIMED_TICKS.read_text())
+    pico.execute("stop(); save('lesson'); load('lesson')")  # so that both do the same work
     locked = pico.evaluate("learning_ticks_us(True)")
-    pico.execute("pieces = break_up_the_heap()")
+    pico.execute("load('lesson'); pieces = break_up_the_heap()")
     in_pieces = pico.evaluate("learning_ticks_us(False)")
     print(f"the same learning ticks take {locked} us locked, and {in_pieces} us in pieces")
     assert in_pieces == pytest.approx(locked, rel=0.05)

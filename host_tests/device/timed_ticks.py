@@ -14,7 +14,6 @@ def learning_ticks_us(locked):
     instrument, total = session.current, 0
     ticker, mapper = instrument.ticker, instrument.mapper
     ticker.stop()
-    mapper.add_like((0.5, 0.5), [0.05] * mapper.outputs)
     ticker.running = True
     steps = mapper.lesson.state.updates
     if locked:
@@ -26,6 +25,7 @@ def learning_ticks_us(locked):
         total += time.ticks_diff(time.ticks_us(), began)
     if locked:
         micropython.heap_unlock()
+    ticker.running = False
     assert mapper.lesson.state.updates > steps
     return total
 

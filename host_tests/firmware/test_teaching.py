@@ -1,5 +1,8 @@
 """What the panel and the prompt do, and say, about each like."""
 
+import math
+import random
+
 import pytest
 from firmware_bench import booted
 
@@ -76,3 +79,15 @@ def test_a_rate_of_zero_shows_as_paused(bench):
 @pytest.mark.parametrize("name, capacity", [("memlnaut", 128), ("pico2", 128), ("pico", 32)])
 def test_each_board_holds_its_likes(tmp_path, name, capacity):
     assert f"like 1 of {capacity} " in booted(name, tmp_path).say("like()")
+
+
+def test_a_pico_plays_each_of_32_likes_within_100_ms_of_the_last(tmp_path):
+    bench, dice = booted("pico", tmp_path, meter="cached"), random.Random(1)
+    likes = {(n % 6 / 5, n // 6 / 5): [dice.random() for _ in range(8)] for n in range(32)}
+    for place, sound in likes.items():
+        bench.execute(f"move{place}; like({sound})")
+    bench.run_ms(100)
+    assert bench.synth.sound() == pytest.approx([127 * value for value in sound], abs=1)
+    for place, sound in likes.items():
+        bench.execute(f"move{place}")
+        assert math.dist(bench.evaluate("outputs()"), sound) <= 0.02

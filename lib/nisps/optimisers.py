@@ -34,7 +34,6 @@ _KEEP = from_bits(0x3F666666)  # 0.9
 _MIX = from_bits(0x3DCCCCCD)  # 0.1
 _KEEP_SQUARE = from_bits(0x3F7FBE77)  # 0.999
 _MIX_SQUARE = from_bits(0x3A83126F)  # 0.001
-_rehearsals: dict[tuple, Rehearsal] = {}
 
 
 class Optimizer:
@@ -59,10 +58,7 @@ class Optimizer:
         self._updating: tuple[Moments | None, Code] | None = None
         self._bound: array | None = None  # the record that its program was last given
         kernels.backend().rule(self.NAME)  # imported here, where the stack is shallow
-        kind = kernels.active(), self.NAME, self._weight_decay > 0
-        if kind not in _rehearsals:
-            _rehearsals[kind] = Rehearsal(self.NAME, self.MOMENTS, kind[2])
-        self._rehearsal = _rehearsals[kind]
+        self._rehearsal = Rehearsal(self.NAME, self.MOMENTS, self._weight_decay > 0)
 
     @property
     def rate(self) -> float:

@@ -2,7 +2,6 @@
 
 from array import array
 
-from .kernels import losses
 from .kernels.code import PAUSED, WHOLE, Code
 from .kernels.program import Program
 from .kernels.views import Buffer, View
@@ -68,7 +67,9 @@ class Step:
             objective.add_error(p, passes.outputs, targets), sums, objective.last_slope
         )
         if clip_norm:
-            losses.clip(p, sums.whole(), clip_norm)
+            from .kernels.losses import clip  # only now, as code takes heap
+
+            clip(p, sums.whole(), clip_norm)
         rate, moments = source.add_rate(p, optimizer), state.moments.buffers()
         optimizer.add_update(
             p, weights.whole(), sums.whole(), moments, stack.weights, rate, clip_norm

@@ -12,11 +12,11 @@ from .kernels.code import Code
 from .kernels.program import Program
 from .kernels.views import Buffer
 from .kernels.words import copy, count_at, float_at, single, zeros
+from .ledger import TrainerState
 from .moments import Moments
 from .network import Sequential
 from .optimisers import Optimizer
 from .stack import Passes
-from .state import State
 from .step import Step
 from .supervised import LOSSES, Loss, OneExample, Picked, Shuffled
 
@@ -35,7 +35,7 @@ class Trainer:
     """`state` is all that training changes, and `best` a copy of it as it was kept, or None."""
 
     KIND = "trainer"
-    best: State | None
+    best: TrainerState | None
 
     def __init__(
         self,
@@ -84,7 +84,7 @@ class Trainer:
         return self._optimizer
 
     @property
-    def state(self) -> State:
+    def state(self) -> TrainerState:
         self._optimizer.catch_up(self._moments)
         return self._state
 
@@ -297,7 +297,7 @@ class Trainer:
             raise ValueError(f"optimizer must be SGD, RMSProp or Adam, not {optimizer!r}")
         net, pending, ledger = self._net, self._pending, self._ledger
         moments = optimizer.moments_for(self.KIND, net.weight_count(), net.stack.weights, moments)
-        state = State(self._parameters, moments, ledger)
+        state = TrainerState(self._parameters, moments, ledger)
         rest = optimizer, state, self._gradients, self._clip_norm, self.dropout
         shuffled, one = (
             Shuffled(net, pending, self._batch_size, ledger),

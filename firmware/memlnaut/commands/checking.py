@@ -7,7 +7,10 @@ from array import array
 
 import board
 from micropython import const
-from nisps import MLP, SGD, Adam, Dataset, RMSProp, Trainer, kernels
+from nisps import MLP, Adam, RMSProp, kernels
+from nisps.kernels.program import Program
+from nisps.kernels.views import Buffer
+from nisps.stack import Passes
 
 from ..heap import Packed
 from ..midi import read_waiting
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from ..instrument import Instrument
 
 _STEPS = const(5)
+_TRAINER_BYTES = const(60_000)  # its code stays in the heap, which a Pico cannot spare
 _REPORTED_MOVE = const(4_000)
 _WIDE_TRAVEL = const(32_768)
 
@@ -27,15 +31,17 @@ def check_unit(instrument: "Instrument", controls_ms: int) -> bool:
     print(f"{board.TITLE}, {kernels.active()} kernels")
     passed = True
     with Packed():
-        answers = _known_answers()
+        has_room = gc.mem_free() >= _TRAINER_BYTES
+        answers = _known_answers(has_room)
     for name, got, expected in answers:
         right = all([abs(a - b) < 1e-5 for a, b in zip(got, expected)])
         print(f"{name}: ok" if right else f"{name}: FAILED, got {got} for {expected}")
         passed &= right
+    took = "no room to time it beside this mapping"
     try:
-        took = f"{_step_us() / 1000:.2f} ms"
+        took = f"{_step_us() / 1000:.2f} ms" if has_room else took
     except MemoryError:  # the controls can be checked all the same
-        took = "no room to time it beside this mapping"
+        pass
     print("training step (10-16-16-32, 8 examples, RMSProp):", took)
     if controls_ms:
         passed &= ControlCheck(instrument).run(controls_ms)
@@ -43,7 +49,7 @@ def check_unit(instrument: "Instrument", controls_ms: int) -> bool:
     return passed
 
 
-def _known_answers() -> "list[tuple[str, list[float], Sequence[float]]]":
+def _known_answers(with_rmsprop: bool) -> "list[tuple[str, list[float], Sequence[float]]]":
     """Each is small enough to work out on paper."""
     net = MLP((2, 2, 1), ("leaky_relu", "linear"))
     net.set_weights((1, 0.5, -1, 0.25, 2, 4, 0.25, 0, -0.5))
@@ -52,23 +58,33 @@ def _known_answers() -> "list[tuple[str, list[float], Sequence[float]]]":
         ("forward pass", list(net.predict(x)), (1.99,))
     ]
 
-    Trainer(net, SGD(0.1), batch_size=1).train_targets(x, (1.49,))  # the output's error is 1
-    trained = (0.9, 0.3, -1.002, 0.246, 1.875, 4.00025, 0.05, -0.004, -0.6)
-    answers.append(("backward pass", list(net.get_weights()), trained))
+    p, gradients = Program(), array("f", [0] * 9)
+    passes, error = (
+        Passes(p, net.stack, Buffer("weights", net.parameters), p.constant(x)),
+        p.vector(),
+    )
+    p.copy(error, 1)
+    passes.backward(error, Buffer("gradients", gradients))
+    p.compile().run()
+    answers.append(
+        ("backward pass", list(gradients), (1, 2, 0.02, 0.04, 1.25, -0.0025, 2, 0.04, 1))
+    )
 
     for name, expected in (("sigmoid", 1 / (1 + math.exp(-0.75))), ("tanh", math.tanh(0.75))):
         net = MLP((1, 1), (name,))
         net.set_weights((1.5, 0))
         answers.append((name, list(net.predict((0.5,))), (expected,)))
 
-    for optimizer, step in ((RMSProp(0.01), 0.01 / math.sqrt(0.1)), (Adam(0.01), 0.01)):
-        weights = array("f", (1, -1))
+    for rule, step in ((RMSProp, 0.01 / math.sqrt(0.1)), (Adam, 0.01))[not with_rmsprop :]:
+        optimizer, weights = rule(0.01), array("f", (1, -1))
         optimizer.update("selftest", weights, array("f", (2, -0.5)))
         answers.append((type(optimizer).__name__, list(weights), (1 - step, step - 1)))
     return answers
 
 
 def _step_us() -> int:
+    from nisps import Dataset, Trainer
+
     gc.collect()
     net = MLP((10, 16, 16, 32), ("leaky_relu", "leaky_relu", "hard_sigmoid"))
     data = Dataset(10, 32, capacity=8)

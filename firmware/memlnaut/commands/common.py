@@ -25,12 +25,12 @@ class Command:
         try:
             if not self.HOLDS_TICKS:
                 return self._function(*arguments, **options)
-            follow_mapper = session.instrument().follow_mapper
-            between_ticks(follow_mapper)  # Ctrl-C may have cut a load short
+            wake = session.instrument().wake
+            between_ticks(wake)  # Ctrl-C may have cut a load short
             try:
                 return between_ticks(self._function, *arguments, **options)
             finally:
-                between_ticks(follow_mapper)
+                between_ticks(wake)
         except ValueError as error:
             raise ValueError(*error.args)  # a slip of the hand needs no page of traceback
         finally:

@@ -6,7 +6,7 @@ import board
 from nisps import kernels
 
 from .. import session
-from ..heap import Packed
+from ..heap import Borrowed
 from ..ticker import between_ticks
 from .common import Command, SlowCommand, as_point, say
 
@@ -60,8 +60,8 @@ def selftest(seconds: float = 30) -> bool:
     was_running = instrument.ticker.running
     try:
         between_ticks(instrument.stop)  # so that trying a Forget button forgets nothing
-        with Packed():
-            from .checking import check_unit  # with the trainer, which playing does without
+        with Borrowed():
+            from .checking import check_unit
         return check_unit(instrument, int(seconds * 1000))
     finally:
         if was_running:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-from memlnaut_tools.bench import learning
+from memlnaut_tools.bench import learning, learning_pins
 from memlnaut_tools.bench import learning_scenarios as scenarios
 from memlnaut_tools.bench.mapper_tick import worst_tick
 from rich.console import Console
@@ -17,6 +17,13 @@ def test_the_mapper_meets_every_requirement_on_the_fixed_examples():
     }
     assert missed == {}
     assert figures["place distant"] < figures["place point"] / 10
+
+
+def test_the_pins_meet_every_requirement():
+    figures = learning_pins.run(2, learning.SEEDS[0], counts=(12,))
+    rows = [row for row in learning.PINNING if row.figure in figures]
+    assert len(rows) == 9
+    assert {r.title: figures[r.figure] for r in rows if not r.is_met(figures[r.figure], 2)} == {}
 
 
 def test_a_fresh_mapping_is_alive():

@@ -140,9 +140,8 @@ class Lesson:
         self._drafted = False  # whether the draft is this lesson's
         self._batches = batches = Batches(mapping, pins, batch_size, seed)
         self.progress = batches.progress
-        self.state = State(
-            mapping.draft, optimizer.moments_for("mapper", stack.size, stack.weights)
-        )
+        moments = optimizer.moments_for("mapper", stack.size, stack.weights)
+        self.state = State(mapping.draft, moments, self.progress)
         self._step = Step(stack, batches, batches, optimizer, self.state, mapping.scratch)
         self._price = self._step.code.price()
 

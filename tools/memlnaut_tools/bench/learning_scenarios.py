@@ -57,12 +57,12 @@ def teaching(engine: Any, places: Points, sounds: Points) -> Figures:
     """Likes each sound in turn. After the twelfth, copies of the engine try other gestures."""
     figures: Figures = {}
     for count, (place, sound) in enumerate(zip(places, sounds, strict=True), 1):
-        _like(engine, place, sound)
-        _wait(engine, BETWEEN_LIKES)
+        like(engine, place, sound)
+        wait(engine, BETWEEN_LIKES)
         if count in (12, 20):
             figures[f"early error at {count}"] = _error(engine)
             rested = branch(engine)
-            _wait(rested, BEFORE_READING - BETWEEN_LIKES)
+            wait(rested, BEFORE_READING - BETWEEN_LIKES)
             figures[f"error at {count}"] = _error(rested)
             figures[f"replaced at {count}"] = count - rested.like_count
         if count == 12:
@@ -86,9 +86,9 @@ def performance(engine: Any, inputs: int, seed: int) -> Figures:
             engine.move(draw.random(inputs).tolist())
             engine.dislike()
         else:
-            _like(engine, draw.random(inputs), draw.random(OUTPUTS))
-        _wait(engine, SECOND // 2)
-    _wait(engine, BEFORE_READING - SECOND // 2)
+            like(engine, draw.random(inputs), draw.random(OUTPUTS))
+        wait(engine, SECOND // 2)
+    wait(engine, BEFORE_READING - SECOND // 2)
     return figures | liveliness(engine, inputs, "played")
 
 
@@ -96,16 +96,16 @@ def _disliking(engine: Any, press: Points) -> Figures:
     before = branch(engine)
     engine.move(press.tolist())
     engine.dislike()
-    _wait(engine, SECOND)
+    wait(engine, SECOND)
     early = _movement(before, engine, [press])[0]
-    _wait(engine, BEFORE_READING - SECOND)
+    wait(engine, BEFORE_READING - SECOND)
     point = _movement(before, engine, [press])[0]
     likes = [position for position, _ in engine.likes()]
     return {
         "dislike point": point,
         "dislike early": early / point if point else 0,
         "dislike likes": _movement(before, engine, likes).mean() if likes else 0,
-        "dislike field": np.median(_movement(before, engine, _field(len(press)))),
+        "dislike field": np.median(_movement(before, engine, field(len(press)))),
     }
 
 
@@ -113,15 +113,15 @@ def _liking_what_is_heard(engine: Any, press: Points) -> Figures:
     before = branch(engine)
     engine.move(press.tolist())
     engine.like()
-    _wait(engine, BEFORE_READING)
-    return {"heard field": _movement(before, engine, _field(len(press))).mean()}
+    wait(engine, BEFORE_READING)
+    return {"heard field": _movement(before, engine, field(len(press))).mean()}
 
 
 def _placing(engine: Any, press: Points, sound: Points) -> Figures:
-    before, field = branch(engine), _field(len(press))
-    _like(engine, press, sound)
-    _wait(engine, BEFORE_READING)
-    distant = field[np.linalg.norm(field - press, axis=1) > DISTANT]
+    before, points = branch(engine), field(len(press))
+    like(engine, press, sound)
+    wait(engine, BEFORE_READING)
+    distant = points[np.linalg.norm(points - press, axis=1) > DISTANT]
     return {
         "place point": _movement(before, engine, [press])[0],
         "place distant": np.median(_movement(before, engine, distant)),
@@ -129,37 +129,39 @@ def _placing(engine: Any, press: Points, sound: Points) -> Figures:
 
 
 def liveliness(engine: Any, inputs: int, when: str) -> Figures:
-    sounds = _sounds(engine, _field(inputs))
+    sounds = sounds_at(engine, field(inputs))
     low, high = np.percentile(sounds, (1, 99), axis=0)
     stuck = (sounds < 0.01) | (sounds > 0.99)
     return {f"range {when}": (high - low).mean(), f"stuck {when}": stuck.mean()}
 
 
-def _like(engine: Any, place: Points, sound: Points) -> None:
+def like(engine: Any, place: Points, sound: Points) -> None:
     engine.move(place.tolist())
     engine.like(sound.tolist())
 
 
-def _wait(engine: Any, ticks: int) -> None:
+def wait(engine: Any, ticks: int) -> None:
     for _ in range(ticks):
         engine.tick()
 
 
-def _field(inputs: int) -> Points:
+def field(inputs: int) -> Points:
     return even_points(inputs, range(FIELD_POINTS))
 
 
-def _sounds(engine: Any, places: Any) -> Points:
+def sounds_at(engine: Any, places: Any) -> Points:
     return np.array([list(engine.predict([float(x) for x in place])) for place in places])
 
 
 def _movement(before: Any, after: Any, places: Any) -> Points:
-    return np.linalg.norm(_sounds(after, places) - _sounds(before, places), axis=1)
+    return np.linalg.norm(sounds_at(after, places) - sounds_at(before, places), axis=1)
 
 
 def _error(engine: Any) -> float:
+    """Of the network alone: the mapper's pins would make it 0."""
     places, sounds = zip(*engine.likes(), strict=True)
-    return float(np.linalg.norm(_sounds(engine, places) - sounds, axis=1).mean())
+    net = engine if isinstance(engine, CppRule) else engine.to_network()
+    return float(np.linalg.norm(sounds_at(net, places) - sounds, axis=1).mean())
 
 
 def branch(engine: Any) -> Any:
