@@ -35,13 +35,20 @@ class Autosave:
         elapsed = ticks_diff(ticks_ms(), self._looked_at)
         return not 0 <= elapsed < _LOOK_MS and self._look(abs(elapsed))
 
-    def save(self) -> None:
+    def catch_up(self) -> None:
+        """Writes every gesture now, for when there are no ticks to do it."""
+        store, self._whole = self._store, False
+        while store.journal.is_behind(store.mapper) and self.save():
+            pass
+
+    def save(self) -> bool:
+        saved = False
         try:
             if self._whole:
                 self._store.autosave()
             else:
                 self._store.write_journal()
-            self._failing = False
+            saved, self._failing = True, False
         except OSError as error:
             if not self._failing:
                 self._notices.add(str(error))
@@ -49,6 +56,7 @@ class Autosave:
         except MemoryError:
             pass  # with none even to say so, the heap is locked: the next look tries again
         self._looked_at = ticks_ms()
+        return saved
 
     def _look(self, elapsed: int) -> bool:
         store = self._store

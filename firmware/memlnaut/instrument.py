@@ -100,6 +100,8 @@ class Instrument:
         """Comes before and after whatever acts between two ticks."""
         self._nap[0] = 0
         self.follow_mapper()
+        if not self.ticker.running:
+            self._autosave.catch_up()
 
     def start(self) -> None:
         self._nap[0] = 0

@@ -72,6 +72,13 @@ def test_the_next_randomise_after_a_cut_is_a_new_one(bench):
     assert everything(bench) != before
 
 
+def test_a_like_that_is_typed_while_stopped_is_saved_too(bench):
+    bench.execute("stop()")
+    bench.like_at(*HERE)
+    bench.power_cycle()
+    assert bench.likes() == [HERE]
+
+
 def test_a_like_is_saved_while_a_jolt_goes_on(bench):
     bench.like_at(*HERE)
     bench.panel.press("jolt")
