@@ -148,12 +148,12 @@ class Instrument:
 
     def _map(self) -> bool:
         """True ends the tick."""
-        mapper, nap = self.store.mapper, self._nap
-        if nap[0]:
+        mapper = self.store.mapper
+        if self._nap[0]:
             if self.inputs.moved or mapper.playback.stale[0] or self.gestures.forget_is_due:
-                nap[0] = 0
+                self._nap[0] = 0
             else:
-                nap[0] -= 1
+                self._nap[0] -= 1
                 return True
         # A moving joystick could take all the time, so play drops to 100 Hz while learning waits.
         if not self._budget.spare and mapper.learning:
@@ -165,7 +165,7 @@ class Instrument:
         self.inputs.deliver()
         try:
             if not mapper.tick(self._budget.spare) and self.screen is None:
-                nap[0] = _NAP
+                self._nap[0] = _NAP
         except Exception:
             mapper.tick(False)  # if the fault is in learning, play can go on
             raise

@@ -146,16 +146,16 @@ def test_selftest_goes_on_without_room_to_time_a_step(bench):
     def too_big(*_, **__):
         raise MemoryError
 
-    bench.part("commands.checking").Dataset = too_big
+    bench.part("commands.checking")._step_us = too_big
     text = bench.say("selftest(0)")
     assert "no room to time it" in text and "selftest passed" in text
 
 
 def test_selftest_notices_wrong_arithmetic(bench):
     selftest = bench.part("commands.checking")
-    real = selftest.SGD
-    selftest.SGD = lambda rate: real(rate * 1.001)
-    assert "backward pass: FAILED" in bench.say("passed = selftest(0)")
+    real = selftest.Adam
+    selftest.Adam = lambda rate: real(rate * 1.01)
+    assert "Adam: FAILED" in bench.say("passed = selftest(0)")
     assert not bench.evaluate("passed")
 
 

@@ -296,7 +296,7 @@ class Optimizer:
         options = {"weight_decay": weight_decay, "warmup_steps": header["warmup_steps"]}
         if header["rule"] == RMSProp.NAME:
             options["max_rate"] = reader.floats(1)[0]
-        made = optimizer(header["rule"], rate, **options)
+        made = _rule(header["rule"])(rate, **options)
         for key, length in header["keys"]:
             reader.expect(checks.whole("a key's length", length, 1, MOST_ELEMENTS) * made.MOMENTS)
             moments = made._register(key, length, length)
@@ -360,7 +360,11 @@ def _add_corrections(p: Program, settings: Buffer, record: Buffer) -> None:
 
 
 def optimizer(name: str, rate: float, **options: "Any") -> Optimizer:
+    return _rule(name)(rate, **options)
+
+
+def _rule(name: str) -> "type[Optimizer]":
     for rule in (SGD, RMSProp, Adam):
         if name == rule.NAME:
-            return rule(rate, **options)
+            return rule
     raise ValueError(f"unknown optimiser {name!r}: use sgd, rmsprop or adam")

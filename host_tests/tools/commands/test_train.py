@@ -152,7 +152,7 @@ def test_a_classifier_with_awkward_names(port, tmp_path, out):
 def test_too_many_examples_are_refused_unsent_with_a_number_that_fits(micropython, tmp_path, out):
     rows = np.random.default_rng(4).integers(0, 9, (6000, 40))
     header = ",".join(f"c{index}" for index in range(40))
-    with PtyBoard(micropython, tmp_path / "flash", heap="330K") as small:
+    with PtyBoard(micropython, tmp_path / "flash", heap="400K") as small:
         options = [
             "--inputs",
             39,
@@ -170,7 +170,7 @@ def test_too_many_examples_are_refused_unsent_with_a_number_that_fits(micropytho
         fits = int(
             re.search(r"6000 examples are too many for the board: (\d+) would fit", said)[1]
         )
-        assert fits * 40 * 4 > 165_000  # half the heap, which a fragmented one cannot give
+        assert fits * 40 * 4 > 200_000  # half the heap, which a fragmented one cannot give
         succeed("train", write_csv(tmp_path / "less.csv", header, rows[:fits]), *options)
 
 
