@@ -38,7 +38,7 @@ class Journal:
     def begin(self, mapper: "Mapper", base: bytes) -> None:
         """Takes the mapper as it stands to be what is in the flash."""
         pins = mapper.pins
-        self._serials = [pins.serials[row] for row in pins.rows()]
+        self._serials = array("i", [pins.serials[row] for row in pins.rows()])
         self._likes_revision = mapper.likes_revision
         self._field_stamp, self._strayed = pins.page[FIELD], pins.page[STRAYED]
         self._weights = b""  # a field that is being written
@@ -99,7 +99,7 @@ class Journal:
         base, self.base = self.base, None  # if this is cut short, nothing more can be added
         opens = struct.pack(OPENING, MAGIC, base, pins.inputs, pins.outputs)
         self._append(opens, struct.pack(CHANGE, *counts) + bytes(gone) + added)
-        self._serials, self.field, self._strayed = serials, field, strayed
+        self._serials, self.field, self._strayed = array("i", serials), field, strayed
         if len(serials) == len(pins.rows()):
             self._likes_revision = mapper.likes_revision
         if ends_field:

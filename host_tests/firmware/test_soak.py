@@ -10,6 +10,7 @@ from unix_board import UnixBoard
 MINUTES = int(os.environ.get("SOAK_MINUTES", "1"))
 PLAYER = Path(__file__).parents[1] / "device" / "soak.py"
 WRAP_MS = 1 << 30
+WARM_UP_MS = 37_000
 # What is in use differs a little with the moment: slot names, the last gesture, a stale pointer.
 HEAP_SLACK = 2048
 TOLERANCE = 4
@@ -23,13 +24,14 @@ def sound_at(board, x, y):
 
 @pytest.mark.parametrize("name", ["memlnaut", "pico"])
 def test_a_long_night(micropython, tmp_path, name):
-    start_ms = WRAP_MS - MINUTES * 30_000
+    start_ms = WRAP_MS - WARM_UP_MS - MINUTES * 30_000
     with closing(UnixBoard(micropython, name, tmp_path / "flash", start_ms)) as board:
         board.boot()
         board.execute(PLAYER.read_text(encoding="utf-8"))
         # Modules load on first use, which is not a leak.
         board.execute("source('sensor'); like(); save('pad'); load('pad'); relearn()")
-        board.execute("night = Night(chip, panel, seed=8); night.play(5); night.rest()")
+        # Nor is what an action keeps from its first use, so the player has time to try them all.
+        board.execute("night = Night(chip, panel, seed=8); night.play(30); night.rest()")
         board.synth.messages.clear()
         heap, sent = [board.evaluate("night.heap()")], 0
         for _ in range(MINUTES):

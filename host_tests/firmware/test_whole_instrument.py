@@ -53,7 +53,7 @@ LOCKED_PLAY = Path(__file__).parents[1] / "device" / "locked_play.py"
 
 @pytest.mark.parametrize("name", board_names())
 def test_a_thousand_ticks_of_play_and_learning_allocate_nothing(micropython, tmp_path, name):
-    gestures = ("like", "dislike", "like", "hold", "like", "jolt", "explore", "randomise", "undo")
+    gestures = ("randomise", "like", "dislike", "hold", "like", "jolt", "undo", "explore", "like")
     with closing(UnixBoard(micropython, name, tmp_path / "flash")) as board:
         board.boot()
         board.execute(LOCKED_PLAY.read_text())
