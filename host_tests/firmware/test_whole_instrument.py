@@ -103,18 +103,22 @@ def busiest_window_us(log):
 def test_joystick_to_midi_within_25_ms_learning_or_not(tmp_path, name):
     board = between_two_extremes(name, tmp_path)
     mapper, dice = board.evaluate(f"{INSTRUMENT}.mapper"), random.Random(5)
-    worst = {False: 0, True: 0}
+    store, times = board.evaluate(f"{INSTRUMENT}.store"), {False: [], True: []}
     for trial in range(24):
         learning, x = trial >= 12, (0.1, 0.9)[trial % 2]
         if learning:
             level = (0.85, 0.15)[trial % 2] + dice.uniform(-0.1, 0.1)
             board.execute(f"like([{level}] * {mapper.outputs})")
         assert mapper.learning == learning
+        visits = store.visits
         with board.bytecode.running():
-            worst[learning] = max(worst[learning], latency_us(board, x, dice.randrange(20_000)))
+            took = latency_us(board, x, dice.randrange(20_000))
+        if store.visits == visits:  # test_journal.py has the limit for a save
+            times[learning].append(took)
         assert mapper.learning == learning
+    worst = {learning: max(found) for learning, found in times.items()}
     print(f"\n{name}: joystick to MIDI {worst[False]} us, and {worst[True]} us while learning")
-    assert max(worst.values()) <= 25_000
+    assert max(worst.values()) <= 25_000 and min(map(len, times.values())) >= 4
     assert_no_faults(board)
 
 

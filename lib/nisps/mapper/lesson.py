@@ -38,7 +38,9 @@ _LOOSE = const(64)  # for when likes are unlearnt all over the field
 _MOST_GOALS = const(4)
 _GOAL_LIFE = const(400)  # steps after which a goal gives way to the next gesture
 _LONGEST = const(1800)  # steps: 9 s
-_BETWEEN_DRAFTS = const(48)  # steps, which is one fade; or one for each like, as pins take time
+# Steps between drafts. With more likes than that it is one for each, as pins take time to follow.
+_EARLY_DRAFTS = const(16)
+_LATE_DRAFTS = const(48)  # one fade
 _WARM_UP = const(32)
 _LAST_PACE = const(36)  # the rate falls from _LONGEST + _LAST_PACE to this
 _FADE = const(1024)  # steps over which anchors let go, so that the likes are met
@@ -260,5 +262,7 @@ def _judge(progress: ptr32, picks: ptr32, found: ptr32, errors: ptr32, count: in
     progress[_STEP] += 1
     if progress[_CALM] >= count or progress[_STEP] >= _LONGEST:
         return FINISHED
-    between = count if count > _BETWEEN_DRAFTS else _BETWEEN_DRAFTS
+    between = _EARLY_DRAFTS if progress[_STEP] < _LATE_DRAFTS else _LATE_DRAFTS
+    if count > between:
+        between = count
     return 0 if progress[_STEP] % between else BETTER
