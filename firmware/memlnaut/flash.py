@@ -11,6 +11,7 @@ ROOT = os.getcwd().rstrip("/")
 SLOTS = ROOT + "/slots"
 AUTOSAVE = ROOT + "/autosave.nisps"
 SETTINGS = ROOT + "/settings.json"
+PUT_OFF = ROOT + "/put-off.json"
 JOURNAL = ROOT + "/journal"
 FIELD = ROOT + "/field."  # and a letter and a number
 BESIDE = ".journal"  # added to a slot's path, for a journal that was put by with it

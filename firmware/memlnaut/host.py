@@ -6,6 +6,7 @@ import board
 from nisps import save
 
 from . import flash, session
+from .mappings import NoRoom
 from .slots import COPIES, ManyNames, page
 from .slots import names as slots
 from .slots import path_of as slot_path
@@ -75,18 +76,30 @@ def info() -> dict[str, object]:
     }
 
 
-def install(path: str, name: str, replace: bool = False) -> dict[str, object]:
+def install(
+    path: str, name: str, replace: bool = False, or_at_boot: bool = False
+) -> dict[str, object]:
     """Turn an uploaded model file into a slot, and play it. The upload is removed in any case.
 
     The result is info(), and under "rescued" and "replaced", the copies that unsaved work and
-    the slot's old likes were put in, or None.
+    the slot's old likes were put in, or None. With `or_at_boot`, a model for which there is no
+    room is left for a soft reset, and the result has only "rescued" and "at_boot".
     """
     instrument = session.instrument()
+    put_off = False
     try:
         rescued = between_ticks(instrument.store.install, path, name, replace)
+    except NoRoom as refusal:
+        if not or_at_boot:
+            raise
+        instrument.stop()
+        instrument.store.put_off(name, path)
+        put_off = True
+        return {"rescued": refusal.rescued, "at_boot": True}
     finally:
-        flash.remove(path)
-        between_ticks(instrument.wake)
+        if not put_off:
+            flash.remove(path)
+            between_ticks(instrument.wake)
     instrument.gestures.announce(b"loaded")
     result = info()
     result["rescued"], result["replaced"] = rescued, instrument.store.replaced

@@ -14,10 +14,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 _HEADROOM = const(6_000)  # to save in
+_REST_OF_THE_BOOT = const(6_000)  # for the instrument's other parts, and the computer's link
 
 
 class Unplayable(ValueError):
     """The file is whole, but this board cannot play it."""
+
+
+class NoRoom(Unplayable):
+    """The old mapping is in the flash, and `rescued` names the copy if one was made of it."""
+
+    rescued: str | None = None
 
 
 def fresh(
@@ -55,9 +62,9 @@ def fit(model: "Any") -> Mapper:
     return mapper
 
 
-def has_headroom() -> bool:
+def has_headroom(booting: bool) -> bool:
     gc.collect()
-    return gc.mem_free() >= _HEADROOM
+    return gc.mem_free() >= _HEADROOM + booting * _REST_OF_THE_BOOT
 
 
 def _network_of(model: "Any") -> "Any":

@@ -25,6 +25,7 @@ def instrument() -> Instrument:
         with Packed():
             notices = Notices()
             store = Store(notices)
+            store.take_up()
             store.recover()
             current = Instrument(store, notices)
         current.start()

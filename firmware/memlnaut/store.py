@@ -5,6 +5,7 @@ journal's gestures. Each file is replaced by one rename, and the steps are order
 cut or Ctrl-C between any two leaves the old mapping or the new one.
 """
 
+import json
 import os
 
 from micropython import const
@@ -144,6 +145,8 @@ class Store:
         path = self._existing(name)
         try:
             return self._replace(load, (path, mappings.capacity()), name, None)
+        except mappings.NoRoom:
+            raise
         except mappings.Unplayable as error:
             raise ValueError(f"Cannot play {name!r}: {error}")
         except DamagedFile as error:
@@ -155,6 +158,30 @@ class Store:
 
     def install(self, path: str, name: str, replace: bool) -> str | None:
         return self._replace(load, (path, mappings.capacity()), name, self._claim(name, replace))
+
+    def put_off(self, name: str, upload: str | None = None) -> None:
+        """After NoRoom, leave that load or install to the next boot, whose heap is whole."""
+        for path in (flash.AUTOSAVE, flash.SETTINGS, slots.path_of(name)):
+            self._clear_the_way(path)  # that boot will not know which files were not read
+        self._unread.move_journal_away()
+        with open(flash.PUT_OFF, "w") as file:
+            json.dump([name, upload], file)
+
+    def take_up(self) -> None:
+        """Comes before `recover`, at boot. An upload is removed only if it now plays."""
+        try:
+            if not flash.exists(flash.PUT_OFF):
+                return
+            with open(flash.PUT_OFF) as file:
+                text = file.read()
+            os.remove(flash.PUT_OFF)  # first, so that it is tried once
+            name, upload = json.loads(text)
+            slot = slots.path_of(name)
+            self._replace(load, (upload or slot, mappings.capacity()), name, upload and slot)
+            if upload:
+                os.remove(upload)
+        except Exception as error:  # whatever is wrong, the instrument must start
+            self._notices.add(flash.explain(error))
 
     def start_afresh(
         self, inputs: object, outputs: object, hidden: object, seed: int
@@ -196,13 +223,19 @@ class Store:
             try:
                 with Packed():
                     mapper = mappings.fit(make(*arguments))
-                if mappings.has_headroom():
+                if mappings.has_headroom(not self.generation):
                     break
             except MemoryError:
                 pass
             mapper = _NO_MAPPER  # on MicroPython, `del` would leave it reachable
             if not self.mapper:
-                raise mappings.Unplayable("the mapping does not fit in this board's memory")
+                refusal = mappings.NoRoom(
+                    f"Cannot play {name!r}: it does not fit in this board's memory"
+                    if name
+                    else "The mapping does not fit in this board's memory"
+                )
+                refusal.rescued = rescued
+                raise refusal
             rescued = self.rescue(path)  # there may be room for one, if not for two
             self.autosave()
             self.mapper = _NO_MAPPER

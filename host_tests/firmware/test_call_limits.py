@@ -61,7 +61,9 @@ def push_the_dial(bench, *turns):
 
 
 @pytest.mark.parametrize("name", board_names())
-@pytest.mark.parametrize("flash", ["blank", "autosave", "journal", "slot", "network", "damaged"])
+@pytest.mark.parametrize(
+    "flash", ["blank", "autosave", "journal", "slot", "network", "damaged", "put off"]
+)
 def test_booting_is_shallow(tmp_path, name, flash):
     if flash != "blank":
         earlier = booted(name, tmp_path)
@@ -71,6 +73,9 @@ def test_booting_is_shallow(tmp_path, name, flash):
             earlier.run_ms(4500)
         if flash == "network":
             earlier.execute("import nisps; nisps.save('/slots/one.nisps', nisps.MLP((2, 3, 4)))")
+        if flash == "put off":
+            earlier.execute("import nisps; nisps.save('/upload', nisps.MLP((2, 3, 4)))")
+            earlier.instrument.store.put_off("one", "/upload")
         if flash == "damaged":
             (tmp_path / "autosave.nisps").write_text("nonsense")
     bench = Bench(name, tmp_path)

@@ -145,12 +145,42 @@ def test_with_memory_for_one_mapper_the_old_one_goes_first(tmp_path):
     assert bench.instrument.notices.all == []
 
 
+def restart_by(bench, command):
+    with pytest.raises(SystemExit):
+        bench.execute(command)
+    bench.boot()
+
+
+def test_with_no_room_left_for_the_old_mapping_the_board_restarts_into_it(bench):
+    bench.like_at(*HERE)
+    leave_room_for(bench, outputs=0)
+    restart_by(bench, "new()")
+    assert bench.likes() == [HERE]
+
+
+def test_a_slot_that_fits_only_a_fresh_heap_plays_after_a_restart(bench):
+    bench.execute("new(outputs=30); save('big'); new()")
+    bench.like_at(*HERE)
+    leave_room_for(bench, outputs=20)
+    restart_by(bench, "load('big')")
+    assert bench.instrument.mapper.outputs == 30 and bench.instrument.notices.all == []
+    bench.execute("load('unsaved-1')")
+    bench.boot()
+    assert bench.likes() == [HERE]
+
+
 def test_a_slot_that_does_not_fit_is_refused_and_the_old_mapping_plays_on(bench, tmp_path):
     bench.execute("new(outputs=30); save('big'); new()")
     bench.like_at(*HERE)
     leave_room_for(bench, outputs=20)
-    with pytest.raises(ValueError, match="Cannot play 'big': the mapping does not fit"):
+    with pytest.raises(SystemExit):
         bench.execute("load('big')")
+    bench.boot(main=False)
+    bench.execute("from memlnaut import mappings; mappings.has_headroom = lambda _: False")
+    bench.execute("from memlnaut.commands import *; start()")
+    assert bench.instrument.notices.all == [
+        "Cannot play 'big': it does not fit in this board's memory"
+    ]
     assert bench.likes() == [HERE]
     assert bench.instrument.ticker.running
     assert not list(tmp_path.rglob("*.damaged"))

@@ -2,6 +2,8 @@
 
 import sys
 
+import machine
+
 from .. import session
 from ..ticker import between_ticks
 
@@ -33,6 +35,12 @@ class Command:
                 between_ticks(wake)
         except ValueError as error:
             raise ValueError(*error.args)  # a slip of the hand needs no page of traceback
+        except MemoryError:
+            if session.current and not session.current.store.mapper:
+                # The heap is in pieces too small for even the old mapping, which is in the flash.
+                print("The mapping does not fit. Restarting, to play the old one again")
+                machine.soft_reset()
+            raise
         finally:
             _print_news()
 

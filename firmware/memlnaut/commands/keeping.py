@@ -2,6 +2,9 @@
 
 import os
 
+import machine
+
+from ..mappings import NoRoom
 from ..session import instrument
 from ..slots import COPIES, ManyNames, free_name, names
 from .common import Command, SlowCommand, say
@@ -23,7 +26,12 @@ def save(name: str | None = None, replace: bool = False) -> None:
 
 @Command
 def load(name: str) -> None:
-    rescued = instrument().store.load(name)
+    try:
+        rescued = instrument().store.load(name)
+    except NoRoom as refusal:
+        instrument().store.put_off(name)
+        _say_outcome(f"restarting, to make room for {name!r}", refusal.rescued)
+        machine.soft_reset()
     instrument().gestures.announce(b"loaded")
     _say_outcome(f"loaded {name!r}", rescued)
 

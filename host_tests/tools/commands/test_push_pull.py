@@ -152,6 +152,27 @@ def test_a_cut_in_mid_pull_leaves_the_users_file(board, model):
     assert not list(board.root.glob("*.part"))
 
 
+def test_a_model_that_fits_only_a_fresh_heap_plays_after_a_restart(board, model):
+    teach(board.port, (0.1, 0.1, 0.25))
+    on_board(board.port, "setattr(__import__('memlnaut').mappings, 'fit', lambda _: [0] * 2**28)")
+    said = succeed("push", model, "--port", board.port)
+    assert "was restarted" in said and "Playing slot 'pad': 2 inputs, 5 outputs" in said
+    assert "'unsaved-1'" in said and board.resets == 1
+    assert on_board(board.port, "host.running(), slots(), copies()") == (
+        True,
+        ["pad"],
+        ["unsaved-1"],
+    )
+
+
+def test_a_model_that_fits_no_heap_is_refused_and_the_likes_play_on(board, tmp_path):
+    teach(board.port, (0.1, 0.1, 0.25))
+    huge = tmp_path / "huge.nisps"
+    huge.write_bytes(nisps_bytes(library().MLP((2, 200, 200, 5))))
+    assert "does not fit" in refuse("push", huge, "--port", board.port)
+    assert on_board(board.port, "host.running(), len(likes()), slots()") == (True, 1, [])
+
+
 def test_a_board_that_runs_out_of_memory_plays_on_with_its_likes(board, model):
     teach(board.port, (0.1, 0.1, 0.25))
     on_board(board.port, "setattr(host, 'install', lambda *_: bytearray(1 << 29))")

@@ -63,11 +63,12 @@ class Player:
         if not centred:
             self.randomiser.randomise(mapping.weights)
         self.pins = pins = Pins(inputs, self.outputs, capacity, undo_depth)
-        self.snapshots = Snapshots(mapping, pins, undo_depth)
         self.corrections = Corrections(mapping, pins)
         self.lesson = Lesson(mapping, pins, self.corrections, optimizer, rows, seed)
         self.push = Push(self.outputs, self.randomiser.key, mapping.evaluation)
         self.playback = playback = Playback(self.corrections, inputs, self.outputs, seed)
+        # Last, as laying the programs out takes as much heap again for a moment.
+        self.snapshots = Snapshots(mapping, pins, undo_depth)
         self._page = pins.page
         self._overhead = _CALLS_A_TICK * kernels.backend().CALL_PRICE
         self.latched = False

@@ -28,7 +28,7 @@ def new_engine(rule: str, inputs: int, seed: int) -> Any:
     if rule == "cpp":
         return CppRule(library(), inputs, OUTPUTS, seed)
     optimizer = library().optimizer(rule, OTHER_RATES[rule]) if rule in OTHER_RATES else None
-    return library().Mapper(inputs, OUTPUTS, seed, optimizer=optimizer)
+    return library().Mapper(inputs, OUTPUTS, seed, capacity=128, optimizer=optimizer)
 
 
 def even_points(size: int, indices: Any) -> Points:

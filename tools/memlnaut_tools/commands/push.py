@@ -29,7 +29,7 @@ def push(file: Path, slot: str | None, sheet: str | None, port: str | None, forc
     """Send a model, or a table of likes, to the board, and play it.
 
     FILE is a .nisps file, a C++ firmware or FluCoMa model, or likes as `pull` writes them. The
-    mapping that was playing is kept. There is no soft reset.
+    mapping that was playing is kept. The board restarts only if it needs the room.
     """
     slot = file.stem if slot is None else slot
     of_likes = file.suffix.lower() in LIKES_SUFFIXES
@@ -39,6 +39,8 @@ def push(file: Path, slot: str | None, sheet: str | None, port: str | None, forc
         model = model or _with_likes(board, file, sheet)
         info = board.play(nisps_bytes(model), slot, force)
         routes = board.ask("routes")
+    if "at_boot" in info:
+        click.echo("The board was restarted, to make room.")
     if info["rescued"]:
         click.echo(f"The unsaved mapping that was playing is now the copy {info['rescued']!r}.")
     if info.get("replaced"):

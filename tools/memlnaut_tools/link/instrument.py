@@ -54,7 +54,18 @@ class Instrument:
     def play(self, model: bytes, slot: str, force: bool) -> dict[str, Any]:
         self.link.write(MODEL_IN_TRANSIT, model)
         self.ask("save_work")
-        return self.ask("install", MODEL_IN_TRANSIT, slot, force)
+        outcome = self.ask("install", MODEL_IN_TRANSIT, slot, force, True)
+        if "at_boot" not in outcome:
+            return outcome
+        self.link.has_instrument = True
+        self.link.restart()
+        if self.link.call("files.exists", MODEL_IN_TRANSIT):
+            self.link.call("files.remove", MODEL_IN_TRANSIT)
+            raise CommandError(
+                "The model does not fit in the board's memory, even after a restart. The old "
+                "mapping plays on. Train a smaller one, with --hidden."
+            )
+        return self.ask("info") | outcome | {"replaced": self.link.call("instrument.replaced")}
 
 
 def column_names(mapper: Any) -> tuple[list[str], list[str]]:

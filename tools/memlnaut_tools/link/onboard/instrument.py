@@ -12,6 +12,10 @@ def running() -> bool:
     return started() and sys.modules["memlnaut.session"].current.ticker.running
 
 
+def replaced() -> "str | None":
+    return sys.modules["memlnaut.session"].current.store.replaced
+
+
 def save_work() -> bool:
     if started():
         from memlnaut import host
