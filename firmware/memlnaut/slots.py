@@ -89,7 +89,11 @@ def page(after: str = "", which: int = SONGS) -> list[str]:
 
 
 def names(which: int = SONGS) -> "list[str] | ManyNames":
-    first = page("", which)
+    return listing(page("", which), which)
+
+
+def listing(first: list[str], which: int = SONGS) -> "list[str] | ManyNames":
+    """All the names, given their first page. It spares a command one call on the stack."""
     return first if len(first) < PAGE else ManyNames(which)
 
 

@@ -1,9 +1,12 @@
 """The stack, by painting it, and the heap."""
 
+from pathlib import Path
+
 import pytest
 from performance import assert_no_faults
 from real_pico import LEAST_STACK_LEFT, DeviceError
 
+PROBE = Path(__file__).parents[1] / "device" / "stack_probe.py"
 LEAST_HEAP_FREE = 20_000  # to save, and to build the next mapping once this one has gone
 COMMANDS = (
     "rate(0); move(0.2, 0.8); outputs(); like(); likes(); dislike(); hold(); place()",
@@ -21,6 +24,17 @@ def stack_left_by(pico, action, *arguments):
     pico.repaint_stack()
     action(*arguments)
     return pico.stack_left()
+
+
+def exposed(pico):
+    """The most stack that a command has in use where a tick can land on it."""
+    pico.execute(PROBE.read_text())
+    pico.execute("stop(); probe()")
+    pico.run_ms(10)
+    pico.execute(SLOW_COMMANDS)
+    least, most = pico.evaluate("stack_uses")
+    pico.execute("stack_uses.clear(); start()")
+    return most - least
 
 
 def free_heap(pico):
@@ -59,11 +73,7 @@ def test_every_command_and_a_tick_on_top_of_one(pico):
     pico.execute("move(0, 0); like()")
     left["the deepest tick"] = stack_left_by(pico, forget_by_the_button)
     assert len(pico.evaluate("copies()")) == copies + 1
-    pico.execute("stop()")
-    idle = stack_left_by(pico, pico.run_ms, 10)
-    exposed = stack_left_by(pico, pico.execute, SLOW_COMMANDS)
-    pico.execute("start()")
-    left["that tick at the deepest point of a command"] = exposed - idle + left["the deepest tick"]
+    left["that tick at the deepest point of a command"] = left["the deepest tick"] - exposed(pico)
     print(*(f"{bytes_left:5} {what}" for what, bytes_left in left.items()), sep="\n")
     assert min(left.values()) >= LEAST_STACK_LEFT
     print(f"heap free at the end: {free_heap(pico)}")

@@ -11,7 +11,7 @@ from memlnaut_tools.link.boards import board_names
 PAD = Path(__file__).parents[2] / "examples" / "pad.csv"
 # With this many, `make test-chip` finds the 1,500 bytes of stack that a Pico must have left. An
 # RP2350's stack is half as large again, and only there has a tick menus to work.
-MOST_WITH_A_TICK_ON_TOP = {"rp2040": 20, "rp2350": MOST_CALLS * 3 // 2}
+MOST_WITH_A_TICK_ON_TOP = {"rp2040": 19, "rp2350": MOST_CALLS * 3 // 2}
 COMMANDS = """
 move(0.2, 0.8); outputs(); like(); like([0.5] * len(outputs())); likes(); dislike()
 hold(); place(); explore(); nudge(); undo(); cancel(); randomise(); jolt(20); relearn()

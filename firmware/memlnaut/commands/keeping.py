@@ -6,7 +6,7 @@ import machine
 
 from ..mappings import NoRoom
 from ..session import instrument
-from ..slots import COPIES, ManyNames, free_name, names
+from ..slots import COPIES, ManyNames, free_name, listing, page
 from .common import Command, SlowCommand, say
 
 
@@ -44,12 +44,12 @@ def delete(name: str) -> None:
 
 @SlowCommand
 def slots() -> list[str] | ManyNames:
-    return names()
+    return listing(page())
 
 
 @SlowCommand
 def copies() -> list[str] | ManyNames:
-    return names(COPIES)
+    return listing(page("", COPIES), COPIES)
 
 
 @Command

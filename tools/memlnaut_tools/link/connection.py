@@ -21,22 +21,25 @@ ONBOARD = Path(__file__).with_name("onboard")
 PARTIAL_FILE = "/memlnaut-transfer.part"
 # One flash block: littlefs copies a part-filled block each time that a file is reopened.
 CHUNK_BYTES = 4096
-# A chunk is in the heap three times over, and a Pico that is playing has little to spare.
+# A chunk is in the heap three times over. A Pico that is playing has only small pieces to spare.
 CHUNK_BYTES_WHILE_PLAYING = 1024
+CHUNK_BYTES_IN_A_FULL_HEAP = 192
+FULL_HEAP_BYTES = 40_000
 BOOT_SECONDS = 15.0
 REPLY_SECONDS = 60.0
 _PROMPT = b">>> "
 _REPLY_MARK = "\x1e"
 
 # The only name that is put among the player's globals. Replies are JSON after a mark, so neither
-# stray printing nor a control character in an error message can upset the protocol.
+# stray printing nor a control character in an error message can upset the protocol. Collecting
+# keeps the helpers together, where they would otherwise cut the free heap into pieces.
 _DISPATCHER = f"""
 def _link(helper, name, arguments, helpers={{}}):
-    import json
+    import gc, json
     try:
         if name is None:
-            helpers[helper] = {{"__name__": helper}}
-            exec(arguments, helpers[helper])
+            gc.collect()
+            exec(arguments, helpers.setdefault(helper, {{"__name__": helper}}))
             reply = None, None
         else:
             reply = None, helpers[helper][name](*arguments)
@@ -95,9 +98,11 @@ class Link:
         self._helpers: set[str] = set()
         self._in_step = False  # False while an exchange is unfinished
 
-    @property
-    def _chunk(self) -> int:
-        return CHUNK_BYTES if self.needs_restart else CHUNK_BYTES_WHILE_PLAYING
+    def _chunk_bytes(self) -> int:
+        if self.needs_restart:
+            return CHUNK_BYTES
+        is_full = self.call("files.free_heap") < FULL_HEAP_BYTES
+        return CHUNK_BYTES_IN_A_FULL_HEAP if is_full else CHUNK_BYTES_WHILE_PLAYING
 
     def enter(self, soft_reset: bool) -> None:
         """Goes to the raw REPL. mpremote's own default for `soft_reset` changes in 1.30."""
@@ -155,7 +160,9 @@ class Link:
             self.run(_DISPATCHER)
         if helper not in self._helpers:
             source = (ONBOARD / f"{helper}.py").read_text(encoding="utf-8")
-            self._dispatch((helper, None, source), REPLY_SECONDS)
+            # A definition at a time: a playing Pico has no room to compile a whole file.
+            for definition in source.split("\n\n\n"):
+                self._dispatch((helper, None, definition), REPLY_SECONDS)
             self._helpers.add(helper)
         return self._dispatch((helper, name, arguments), timeout)
 
@@ -163,10 +170,10 @@ class Link:
         found = self.call("files.inventory", path)
         if path not in found:
             raise CommandError(f"The board has no file {path!r}.")
-        size, digest = found[path]
+        (size, digest), step = found[path], self._chunk_bytes()
         data = b"".join(
-            base64.b64decode(self.call("files.read", path, offset, self._chunk))
-            for offset in range(0, size, self._chunk)
+            base64.b64decode(self.call("files.read", path, offset, step))
+            for offset in range(0, size, step)
         )
         if hashlib.sha256(data).hexdigest() != digest:
             raise CommandError(f"{path} was damaged on its way from the board. Try again.")
@@ -180,9 +187,10 @@ class Link:
 
     def write(self, path: str, data: bytes) -> None:
         """Afterwards `path` is either as it was or verified to hold `data`."""
+        step = self._chunk_bytes()
         try:
-            for offset in range(0, len(data) or 1, self._chunk):
-                chunk = base64.b64encode(data[offset : offset + self._chunk])
+            for offset in range(0, len(data) or 1, step):
+                chunk = base64.b64encode(data[offset : offset + step])
                 self.call("files.append", PARTIAL_FILE, chunk, offset == 0)
         except BoardError:
             self.call("files.remove", PARTIAL_FILE)

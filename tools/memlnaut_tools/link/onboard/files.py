@@ -23,6 +23,11 @@ def describe() -> dict:
     }
 
 
+def free_heap() -> int:
+    gc.collect()
+    return gc.mem_free()
+
+
 def count_gpios() -> int:
     from machine import Pin
 
@@ -45,7 +50,7 @@ def exists(path: str) -> bool:
 def digest(path: str) -> str:
     hashed = hashlib.sha256()
     with open(path, "rb") as file:
-        while block := file.read(512):
+        while block := file.read(256):
             hashed.update(block)
     return binascii.hexlify(hashed.digest()).decode()
 
