@@ -38,9 +38,8 @@ class Store:
         self.mapper: Mapper = _NO_MAPPER
         self.settings = Settings()
         self.journal = Journal()
-        self.replaced: str | None = (
-            None  # the copy that the last save made of the slot's old likes
-        )
+        self.replaced: str | None = None  # the copy that the last save made of a slot's likes
+        self._has_put_off = False
         self._notices = notices
         self._unread = UnreadFiles(notices)
         try:
@@ -118,6 +117,7 @@ class Store:
             return self.autosave()
         self.visits += 1
         try:
+            self._call_off()
             self.journal.write_some(self.mapper)
         except (OSError, MemoryError) as error:
             raise OSError("Cannot save the last gesture: " + flash.explain(error))
@@ -164,6 +164,7 @@ class Store:
         for path in (flash.AUTOSAVE, flash.SETTINGS, slots.path_of(name)):
             self._clear_the_way(path)  # that boot will not know which files were not read
         self._unread.move_journal_away()
+        self._has_put_off = True
         with open(flash.PUT_OFF, "w") as file:
             json.dump([name, upload], file)
 
@@ -296,6 +297,7 @@ class Store:
         """Have the next boot play this slot, or with None, the autosave file."""
         self._revision_on_flash = _NEVER
         self.journal.base = None
+        self._call_off()
         self._name_slot(name)
         self.write_settings()
         if name:
@@ -330,6 +332,7 @@ class Store:
     def _write(self, path: str, mapper: Mapper) -> None:
         self.visits += 1
         try:
+            self._call_off()
             self._clear_the_way(path)
             if path != flash.AUTOSAVE:
                 self.slots_revision += 1
@@ -346,6 +349,12 @@ class Store:
                 self.journal.base = base
         except (OSError, MemoryError, ValueError) as error:
             raise OSError("Cannot save the mapping: " + flash.explain(error))
+
+    def _call_off(self) -> None:
+        """Comes before new work is written, which a load that was put off would replace."""
+        if self._has_put_off:
+            flash.remove(flash.PUT_OFF)
+            self._has_put_off = False
 
     def _clear_the_way(self, path: str) -> None:
         self.slots_revision += self._unread.move_away(path)

@@ -169,6 +169,22 @@ def test_a_slot_that_fits_only_a_fresh_heap_plays_after_a_restart(bench):
     assert bench.likes() == [HERE]
 
 
+@pytest.mark.parametrize("kept_by", ["the journal", "the autosave"])
+def test_likes_that_are_made_before_a_put_off_load_s_restart_are_kept(bench, kept_by):
+    bench.execute("new(outputs=30); save('big'); new()")
+    leave_room_for(bench, outputs=20)
+    with pytest.raises(SystemExit):  # a program catches it, and plays on
+        bench.execute("load('big')")
+    bench.execute("start()")
+    bench.like_at(*HERE)
+    if kept_by == "the journal":
+        bench.run_ms(4500)
+    else:
+        bench.execute("stop()")
+    bench.boot()
+    assert bench.likes() == [HERE]
+
+
 def test_a_slot_that_does_not_fit_is_refused_and_the_old_mapping_plays_on(bench, tmp_path):
     bench.execute("new(outputs=30); save('big'); new()")
     bench.like_at(*HERE)

@@ -29,6 +29,7 @@ def load(name: str) -> None:
     try:
         rescued = instrument().store.load(name)
     except NoRoom as refusal:
+        instrument().stop()  # an autosave would call it off
         instrument().store.put_off(name)
         _say_outcome(f"restarting, to make room for {name!r}", refusal.rescued)
         machine.soft_reset()
