@@ -7,7 +7,7 @@ import os
 
 from micropython import const
 from nisps import DamagedFile, load
-from nisps.mapper.pins import LIKES, RANDOMISED, STRAYED
+from nisps.mapper.pins import RANDOMISED, STRAYED
 
 from . import flash, slots
 
@@ -74,10 +74,9 @@ def _newest() -> list[str]:
 
 
 def _pinned(mapper: "Mapper") -> bytearray:
-    pins, found = mapper.pins, bytearray()
-    rows, likes = pins.rows(), pins.page[LIKES]
-    for row in rows[likes:] + rows[:likes]:
-        found.extend(bytes(pins.contents(row)))
+    found = bytearray()
+    for contents in mapper.pins.in_file_order():
+        found.extend(bytes(contents))
     return found
 
 

@@ -83,10 +83,8 @@ class Store:
             self._unread.note(flash.JOURNAL, error, damaged)
             unsaved, all_read = True, False
         self.journal.begin(mapper, base)
-        if not all_read or self._unread.blocks(
-            flash.JOURNAL
-        ):  # the next boot might not start from the same file
-            self.journal.base = None
+        if not all_read or self._unread.blocks(flash.JOURNAL):
+            self.journal.base = None  # the next boot might not start from the same file
         self._name_slot(slot)
         self._likes_kept = _NEVER if unsaved else mapper.likes_revision
         self._revision_on_flash = revision
@@ -249,8 +247,8 @@ class Store:
             self._add_gestures_beside(slots.path_of(name), mapper)
         self._switch(mapper, name)
         if mapper.revision != revision and not path:
-            self._likes_kept = self._revision_on_flash = _NEVER
-            self.journal.base = None
+            self._likes_kept = _NEVER
+            self._outdate_flash()
         return rescued
 
     def _add_gestures_beside(self, path: str, mapper: Mapper) -> None:
@@ -282,8 +280,7 @@ class Store:
         self._revision_on_flash = self.mapper.revision
 
     def _switch(self, mapper: Mapper, name: str | None) -> None:
-        self._revision_on_flash = _NEVER
-        self.journal.base = None
+        self._outdate_flash()
         self._name_slot(None)  # the old slot must never be taken for the new mapping's own
         self.generation += 1
         self.mapper = mapper
@@ -295,8 +292,7 @@ class Store:
 
     def _start_from(self, name: str | None) -> None:
         """Have the next boot play this slot, or with None, the autosave file."""
-        self._revision_on_flash = _NEVER
-        self.journal.base = None
+        self._outdate_flash()
         self._call_off()
         self._name_slot(name)
         self.write_settings()
@@ -305,9 +301,14 @@ class Store:
             flash.remove(flash.AUTOSAVE)
         self._restart_journal(slots.path_of(name) if name else flash.AUTOSAVE)
 
-    def _lose_slot(self) -> None:
-        self._likes_kept = self._revision_on_flash = _NEVER
+    def _outdate_flash(self) -> None:
+        """Until the mapping has been written whole, no file holds it and no journal can."""
+        self._revision_on_flash = _NEVER
         self.journal.base = None
+
+    def _lose_slot(self) -> None:
+        self._likes_kept = _NEVER
+        self._outdate_flash()
         self._name_slot(None)
 
     def _name_slot(self, name: str | None) -> None:

@@ -4,10 +4,10 @@ from array import array
 
 from . import checks
 from .dataset import Dataset, check_fits
-from .kernels.losses import largest_at, softmax
+from .kernels.losses import softmax
 from .kernels.program import Program
 from .kernels.views import Buffer, View
-from .kernels.words import zeros
+from .kernels.words import largest_at, zeros
 from .network import MLP, Sequential
 from .optimisers import SGD, Optimizer
 from .trainer import Trainer

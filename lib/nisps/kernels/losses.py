@@ -1,15 +1,10 @@
 # The losses and their gradients, and clipping, as records of a program.
 
-import micropython
 
 from .activations import LOG2_E, SATURATED, exp2, polynomial
 from .program import Program
 from .views import View
 from .words import from_bits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from viper_types import ptr32
 
 _LN_2 = from_bits(0x3F317218)
 _ODD_TERMS = tuple(2 / odd for odd in (7, 5, 3))
@@ -89,13 +84,3 @@ def clip(p: Program, gradients: View, max_norm: float) -> None:
     p.div(factor, max_norm, norm)
     p.mul(gradients, gradients, factor)
     p.mark("clipped")
-
-
-@micropython.viper
-def largest_at(buffer: ptr32, count: int) -> int:
-    # The likeliest class. Floats that are not negative order as their bits do.
-    best = 0
-    for at in range(count):
-        if buffer[at] > buffer[best]:
-            best = at
-    return best

@@ -80,3 +80,13 @@ def mix(value: int, key: int) -> int:
     value = (value ^ value >> 15) * 0x2C1B3C6D & _LOW_30
     value = (value ^ value >> 13) * 0x297A2D39 & _LOW_30
     return (value ^ value >> 16) + 0x1E3779B9 & _LOW_30
+
+
+@micropython.viper
+def largest_at(buffer: ptr32, count: int) -> int:
+    # Of ints, or of floats that are not negative, which order as their bits do.
+    best = 0
+    for at in range(count):
+        if buffer[at] > buffer[best]:
+            best = at
+    return best

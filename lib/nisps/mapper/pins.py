@@ -80,6 +80,11 @@ class Pins:
         """The position, and then the sound."""
         return memoryview(self.table)[row * self.width : (row + 1) * self.width]  # type: ignore
 
+    def in_file_order(self) -> "list[memoryview[float]]":
+        """The contents of each dislike, and then of each like."""
+        rows, likes = self.rows(), self.page[LIKES]
+        return [self.contents(row) for row in rows[likes:] + rows[:likes]]
+
     def list_spots(self) -> array:
         _list_spots(self._listed_spots, self.page, self.spots, self.inputs)
         return self._listed_spots

@@ -3,7 +3,7 @@
 from array import array
 
 from .. import checks
-from .pins import LEARNING, LESSON, LIKES, RANDOMISED, STRAYED
+from .pins import LEARNING, LESSON, RANDOMISED, STRAYED
 from .player import Player
 
 TYPE_CHECKING = False
@@ -24,8 +24,7 @@ def pack(mapper: Player, file: "Writer") -> "dict[str, Any]":
     header["seed"], header["draws"] = mapper.randomiser.key
     header.update(batch_size=mapper.lesson.batch_size, undo_depth=mapper.snapshots.depth)
     header.update(unlearnt=int(pins.page[LESSON] == LEARNING), strayed=pins.page[STRAYED])
-    rows, likes = pins.rows(), pins.page[LIKES]
-    header.update(likes=likes, dislikes=len(rows) - likes)
+    header.update(likes=mapper.like_count, dislikes=mapper.dislike_count)
     file.version = 2
     file.arrays.append(array("f", [getattr(mapper, name) for name in _SETTINGS]))
     file.arrays += [
@@ -34,7 +33,7 @@ def pack(mapper: Player, file: "Writer") -> "dict[str, Any]":
         playback.mask,
         mapper.push.cold,
     ]
-    file.arrays += [pins.contents(row) for row in rows[likes:] + rows[:likes]]
+    file.arrays += pins.in_file_order()
     return header
 
 

@@ -6,7 +6,7 @@ import micropython
 from micropython import const
 
 from .. import checks
-from ..kernels.words import copy, zeros
+from ..kernels.words import copy, largest_at, zeros
 from .mapping import Mapping
 from .pins import AUDITION, PINS, ROWS, Pins
 
@@ -38,10 +38,10 @@ class Snapshots:
 
     def latest(self) -> int:
         """Its stamp."""
-        return self._stamps[_newest(self._stamps, self.depth)]
+        return self._stamps[largest_at(self._stamps, self.depth)]
 
     def go_back(self) -> None:
-        slot = _newest(self._stamps, self.depth)
+        slot = largest_at(self._stamps, self.depth)
         _go_back(self._parts, self._page, self._pages, self._stamps, slot, self._length)
 
     def drop_auditions(self) -> None:
@@ -60,15 +60,6 @@ class Snapshots:
     def _copy_to(self, slot: int, weights: array) -> None:
         self._mapping.copying.run(self._weights[slot], weights)
         copy(self._pages, slot * self._length, self._page, 0, self._length)
-
-
-@micropython.viper
-def _newest(stamps: ptr32, depth: int) -> int:
-    best = 0
-    for slot in range(depth):
-        if stamps[slot] > stamps[best]:
-            best = slot
-    return best
 
 
 @micropython.viper
