@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .notices import Notices
 
 _NEVER = const(-1)
+_FILE_ROOM = const(2_400)  # kept in one piece while a mapper is built, for two open files after
 _NO_MAPPER: "Any" = None  # only in the middle of a load
 
 
@@ -218,14 +219,17 @@ class Store:
         """
         self.visits += 1
         rescued = None
+        held: list[bytearray] = []
         while True:
             try:
                 with Packed():
+                    held.append(bytearray(_FILE_ROOM))
                     mapper = mappings.fit(make(*arguments))
+                held.clear()
                 if mappings.has_headroom(not self.generation):
                     break
             except MemoryError:
-                pass
+                held.clear()
             mapper = _NO_MAPPER  # on MicroPython, `del` would leave it reachable
             if not self.mapper:
                 refusal = mappings.NoRoom(

@@ -32,7 +32,9 @@ def check_unit(instrument: "Instrument", controls_ms: int) -> bool:
     passed = True
     with Packed():
         has_room = gc.mem_free() >= _TRAINER_BYTES
-        answers = _known_answers(has_room)
+        # Apart, so that a Pico never holds both sets of programs.
+        answers = _update_answers(has_room)
+        answers = _network_answers() + answers
     for name, got, expected in answers:
         right = all([abs(a - b) < 1e-5 for a, b in zip(got, expected)])
         print(f"{name}: ok" if right else f"{name}: FAILED, got {got} for {expected}")
@@ -49,7 +51,7 @@ def check_unit(instrument: "Instrument", controls_ms: int) -> bool:
     return passed
 
 
-def _known_answers(with_rmsprop: bool) -> "list[tuple[str, list[float], Sequence[float]]]":
+def _network_answers() -> "list[tuple[str, list[float], Sequence[float]]]":
     """Each is small enough to work out on paper."""
     net = MLP((2, 2, 1), ("leaky_relu", "linear"))
     net.set_weights((1, 0.5, -1, 0.25, 2, 4, 0.25, 0, -0.5))
@@ -74,7 +76,11 @@ def _known_answers(with_rmsprop: bool) -> "list[tuple[str, list[float], Sequence
         net = MLP((1, 1), (name,))
         net.set_weights((1.5, 0))
         answers.append((name, list(net.predict((0.5,))), (expected,)))
+    return answers
 
+
+def _update_answers(with_rmsprop: bool) -> "list[tuple[str, list[float], Sequence[float]]]":
+    answers: list[tuple[str, list[float], Sequence[float]]] = []
     for rule, step in ((RMSProp, 0.01 / math.sqrt(0.1)), (Adam, 0.01))[not with_rmsprop :]:
         optimizer, weights = rule(0.01), array("f", (1, -1))
         optimizer.update("selftest", weights, array("f", (2, -0.5)))
