@@ -54,7 +54,7 @@ clean:
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[bench,dev]"
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[bench,card,dev]"
 	touch $@
 
 # These replace the standard library's types, so they stay out of the environment itself.

@@ -29,6 +29,7 @@ HELD_HIGH = (19,)  # the select of the PSRAM, if one is fitted
 
 MIDI = {"uart": 1, "tx": 4, "rx": 5}
 SENSOR = {"uart": 0, "tx": 34, "rx": 35}
+CARD = {"spi": 1, "sck": 14, "mosi": 15, "miso": 12, "cs": 13}
 SCREEN = {
     "spi": 0,
     "sck": 2,

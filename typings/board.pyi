@@ -16,4 +16,5 @@ LED: int
 HELD_HIGH: tuple[int, ...]
 MIDI: dict[str, int]
 SENSOR: dict[str, int]
+CARD: dict[str, int]
 SCREEN: dict[str, int]

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_SWITCHES = "like dislike randomise jolt hold latch explore undo forget select"
+_SWITCHES = "like dislike randomise jolt hold latch explore undo forget select next previous"
 _SCREEN = "spi sck mosi miso dc cs reset"
 # The entries that each table may have, and those that it must.
 _TABLES = {
@@ -18,9 +18,10 @@ _TABLES = {
     "SWITCHES": (_SWITCHES, ""),
     "MIDI": ("uart tx rx", "uart tx rx"),
     "SENSOR": ("uart tx rx", "uart tx rx"),
+    "CARD": ("spi sck mosi miso cs", "spi sck mosi miso cs"),
     "SCREEN": (_SCREEN + " touch_cs", _SCREEN),
 }
-_REQUIRED = ("NAME", "TITLE", "GPIO_COUNT", "MAPPER", "TICK_CYCLES")
+_REQUIRED = ("NAME", "TITLE", "CHIP", "GPIO_COUNT", "MAPPER", "TICK_CYCLES")
 _WIRED = (
     "JOYSTICK",
     "KNOBS",
@@ -31,6 +32,7 @@ _WIRED = (
     "MIDI",
     "SENSOR",
     "SCREEN",
+    "CARD",
 )
 
 

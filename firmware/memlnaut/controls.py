@@ -134,6 +134,11 @@ class Pots:
         """Take a reading of each. Gives a bit for each that is being moved."""
         return _follow(self._reads, self.count, self._state, self.levels)
 
+    def poll_afresh(self) -> None:
+        """For when they have not been watched: the median needs two readings to catch up."""
+        self.poll()
+        self.poll()
+
     def rest(self) -> None:
         """Stop following, until the next real movement."""
         for at in range(0, len(self._state), _POT):

@@ -23,15 +23,20 @@ _WHOLE = const(0x3FFFFFFF)
 
 
 def is_worth_keeping(mapper: "Mapper", slot_path: str | None) -> bool:
-    """Whether it has likes, dislikes or a randomised field that its slot and the copies lack."""
+    """Whether its slot and the copies lack its pins, its randomised field or a changed rig."""
     pinned, page = _pinned(mapper), mapper.pins.page
     randomised = page[STRAYED] == RANDOMISED
-    if not pinned and not randomised:
+    edited = "edited" in mapper.metadata.get("rig", ())
+    if not pinned and not randomised and not edited:
         return False
     counts = mapper.like_count, mapper.dislike_count
     for path in ([slot_path] if slot_path else []) + _newest():
         if flash.exists(path) and _tail(path, len(pinned)) == pinned:
             header = _header(path)
+            if edited and _set_up(header.get("network", {}).get("metadata")) != _set_up(
+                mapper.metadata
+            ):
+                continue
             if (header.get("likes"), header.get("dislikes", 0)) == counts:
                 if not randomised or bytes(mapper.mapping.weights) in _tail(path, _WHOLE):
                     return False
@@ -59,9 +64,18 @@ def keep_before_replacing(path: str, mapper: "Mapper") -> str | None:
                     break
     if not missing and not flash.exists(path + flash.BESIDE):
         return None
+    return keep(path)
+
+
+def keep(path: str) -> str:
     name = slots.free_name("replaced-")
     _copy(path, slots.path_of(name))
     return name
+
+
+def _set_up(metadata: "Any") -> object:
+    metadata = metadata or {}
+    return dict(metadata.get("rig", {}), edited=0), metadata.get("inputs"), metadata.get("outputs")
 
 
 def _newest() -> list[str]:

@@ -1,16 +1,25 @@
 """The instrument's files: where they are, and careful ways to look for and move them."""
 
+import json
 import os
 
 from micropython import const
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _ENOENT = const(2)
 _ENOSPC = const(28)
+_LONGEST_JSON = const(32_768)
 
 ROOT = os.getcwd().rstrip("/")
 SLOTS = ROOT + "/slots"
 AUTOSAVE = ROOT + "/autosave.nisps"
 SETTINGS = ROOT + "/settings.json"
+SONGS = ROOT + "/songs.json"
+CHARTS = ROOT + "/charts"
+UPLOAD = ROOT + "/from-card.part"
 PUT_OFF = ROOT + "/put-off.json"
 JOURNAL = ROOT + "/journal"
 FIELD = ROOT + "/field."  # and a letter and a number
@@ -43,9 +52,26 @@ def set_aside(path: str, suffix: str) -> str:
     return aside
 
 
-def make_slots_folder() -> None:
-    if not exists(SLOTS):
-        os.mkdir(SLOTS)
+def make_folder(path: str) -> None:
+    if not exists(path):
+        os.mkdir(path)
+
+
+def read_json(path: str) -> "Any":
+    if os.stat(path)[6] > _LONGEST_JSON:
+        raise ValueError("it is too long")
+    with open(path) as file:
+        return json.load(file)
+
+
+def write_json(path: str, value: object) -> None:
+    """Replaces the file whole or not at all."""
+    text = json.dumps(value).encode()
+    if len(text) > _LONGEST_JSON:
+        raise OSError("there is too much to save")
+    with open(path + ".tmp", "wb") as file:
+        file.write(text)
+    os.rename(path + ".tmp", path)
 
 
 def explain(error: Exception) -> str:

@@ -4,19 +4,24 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from .notices import Notices
     from .store import Store
 
 _NO_AMOUNT = const(-1)
+NO_PROGRAM = const(-1)
 
 
 class Gestures:
     def __init__(self, store: "Store", notices: "Notices") -> None:
         self.last = b"ready"  # bytes, which the screen can show without allocating
         self.percent = _NO_AMOUNT  # how far the knob is turned, if the last gesture was one
-        self.forget_is_due = False  # it saves, so it waits for where the tick's stack is shallow
+        # These use the flash, so they are left for errands.py, where the tick's stack is shallow.
+        self.errand_is_due = self.forget_is_due = False
+        self.wanted_program, self.wanted_steps = NO_PROGRAM, 0
+        self.wanted_song = ""
+        self.job: Iterator[None] | None = None  # a long one, of which each tick does a little
         self._explore_is_on = False  # the switch
         self._store = store
         self._notices = notices
@@ -27,7 +32,9 @@ class Gestures:
 
     def switch(self, name: str, pressed: bool) -> None:
         mapper = self._store.mapper
-        if name == "jolt":
+        if self._store.settings.locked:
+            self.announce(b"locked")
+        elif name == "jolt":
             self.jolt(pressed)
         elif name == "explore":
             self.follow_explore(pressed)
@@ -45,12 +52,34 @@ class Gestures:
         elif name == "undo":
             self.undo()
         elif name == "forget":
-            self.forget_is_due = True
+            self.errand_is_due = self.forget_is_due = True
+        elif name == "next" or name == "previous":
+            self.step_songs(1 if name == "next" else -1)
+
+    def load_song(self, name: str) -> None:
+        self.wanted_song, self.errand_is_due = name, True
+
+    def step_songs(self, steps: int) -> None:
+        self.wanted_steps += steps
+        self.errand_is_due = True
+
+    def program_change(self, channel: int, program: int) -> None:
+        if self._store.settings.song_channel and self._store.settings.song_channel != channel + 1:
+            return
+        if self._store.programs[program >> 3] >> (program & 7) & 1:
+            self.wanted_program, self.wanted_steps, self.errand_is_due = program, 0, True
+        else:
+            self.announce(b"no such program")
+
+    def begin(self, job: "Iterator[None]") -> None:
+        if self.job is not None:
+            raise ValueError("The last job from the screen has not ended yet")
+        self.job, self.errand_is_due = job, True
 
     def follow_explore(self, on: bool) -> None:
         """The instrument explores for as long as the switch is on, whatever mapping it loads."""
         mapper = self._store.mapper
-        self._explore_is_on = on
+        on = self._explore_is_on = on and not self._store.settings.locked
         if on and not mapper.latched:
             mapper.explore(True)
             self.announce(b"exploring")
@@ -63,7 +92,9 @@ class Gestures:
     def knob(self, name: str, level: int) -> None:
         mapper = self._store.mapper
         percent = (level * 100 + 32767) // 65535
-        if name == "strength":
+        if self._store.settings.locked:
+            self.announce(b"locked")
+        elif name == "strength":
             mapper.set_dislike_level(level)
             self.announce(b"strength", percent)
         elif name == "rate":
@@ -77,12 +108,14 @@ class Gestures:
         """While a sound is held or being explored, this places it."""
         mapper = self._store.mapper
         placing = mapper.holding or mapper.exploring
+        if values is None and self._store.rig.routes.stepped and mapper.can_like():
+            self._store.rig.routes.centre_steps(mapper)
         mapper.like(values)
         self.announce(b"like replaced" if mapper.replaced else b"placed" if placing else b"liked")
 
     def dislike(self) -> None:
         mapper = self._store.mapper
-        holding = mapper.holding
+        holding = mapper.holding or mapper.designing
         mapper.dislike()
         self._announce_unless_exploring(
             b"let go" if holding else b"like removed" if mapper.replaced else b"disliked"
@@ -120,7 +153,10 @@ class Gestures:
             self.announce(b"cancelled" if self._store.mapper.cancel() else b"nothing to cancel")
 
     def undo(self) -> None:
-        if self._store.mapper.undo():
+        if self._store.mapper.designing:
+            self._store.mapper.release()
+            self.announce(b"let go")
+        elif self._store.mapper.undo():
             self.announce(b"undone")
         else:
             self.announce(b"nothing to undo")
@@ -138,7 +174,6 @@ class Gestures:
         return rescued
 
     def forget_or_tell(self) -> None:
-        self.forget_is_due = False
         try:
             self.forget()
         except OSError as error:

@@ -19,13 +19,23 @@ _SHARE = const(8)  # of the free heap, between two collections
 class Packed:
     """For a `with` block, which unlike a wrapper adds nothing to the depth of calls."""
 
+    def __init__(self, often: bool = True) -> None:
+        self._often = often
+
     def __enter__(self) -> None:
         self._before: Any = gc.threshold()
         gc.collect()
-        gc.threshold(gc.mem_free() // _SHARE)
+        if self._often:
+            gc.threshold(gc.mem_free() // _SHARE)
 
     def __exit__(self, *_: object) -> None:
         gc.threshold(self._before)
+
+
+def borrow(name: str) -> "Any":
+    """One of this package's modules, which lasts only as long as it is referred to."""
+    with Borrowed():
+        return __import__("memlnaut." + name, None, None, ("__name__",))
 
 
 class Borrowed:

@@ -6,32 +6,39 @@ import board
 from nisps import save
 
 from . import flash, session
+from .heap import borrow
 from .mappings import NoRoom
-from .slots import COPIES, ManyNames, page
-from .slots import names as slots
 from .slots import path_of as slot_path
 from .ticker import between_ticks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
 __all__ = (
     "export", "info", "install", "move", "outputs", "pause", "release", "resume", "routes",
     "running", "save_work", "slot_path", "slots", "slots_after", "copies", "copies_after",
+    "rig", "apply_chart", "chart_path", "give_program",
 )  # fmt: skip
 
 
+def slots() -> "Any":
+    return between_ticks(borrow, "listing").names()
+
+
 def slots_after(name: str) -> list[str]:
-    return page(name)
+    return between_ticks(borrow, "listing").page(name)
 
 
-def copies() -> list[str] | ManyNames:
-    return slots(COPIES)
+def copies() -> "Any":
+    listing = between_ticks(borrow, "listing")
+    return listing.names(listing.COPIES)
 
 
 def copies_after(name: str) -> list[str]:
-    return page(name, COPIES)
+    listing = between_ticks(borrow, "listing")
+    return listing.page(name, listing.COPIES)
 
 
 def running() -> bool:
@@ -107,9 +114,17 @@ def install(
 
 
 def export(path: str) -> None:
-    """Write the mapping that is playing to a file."""
+    """Write the mapping that is playing to a file, with the routes that it plays on."""
     store = session.instrument().store
-    between_ticks(lambda: save(path, store.mapper))
+
+    def write() -> None:
+        metadata, store.mapper.metadata = store.mapper.metadata, store.with_own_rig()
+        try:
+            save(path, store.mapper)
+        finally:
+            store.mapper.metadata = metadata
+
+    between_ticks(write)
 
 
 def outputs() -> list[int]:
@@ -136,6 +151,40 @@ def release() -> None:
 
 
 def routes() -> list[tuple[int, int | None, int, int]]:
-    """Channel, controller (None if muted), low and high, for each output."""
-    store = session.instrument().store
-    return [store.settings.routes.get(index) for index in range(store.mapper.outputs)]
+    """Channel, controller (None if it has none), low and high, for each output."""
+    store, rigs = session.instrument().store, between_ticks(borrow, "rigs")
+    found = [rigs.route_of(store.rig.stored, index) for index in range(store.mapper.outputs)]
+    return [(route["channel"], route.get("cc"), route["low"], route["high"]) for route in found]
+
+
+def rig() -> "dict[str, Any]":
+    """The routes and the input settings that are playing, as a file has them."""
+    return session.instrument().store.rig.stored
+
+
+def chart_path(name: str) -> str:
+    """Where `synth(name)` looks first."""
+    flash.make_folder(flash.CHARTS)
+    return between_ticks(borrow, "charts").path_for(name)
+
+
+def apply_chart(path: str, channel: int | None = None) -> dict[str, object]:
+    """Applies the chart in a file. The result is as for install."""
+    instrument = session.instrument()
+    chosen = between_ticks(between_ticks(borrow, "charts").choose, path, ())
+    try:
+        editing = between_ticks(borrow, "editing")
+        rescued = between_ticks(
+            editing.apply_chart, instrument.store, chosen[0], chosen[1], channel
+        )
+    finally:
+        between_ticks(instrument.wake)
+    return dict(info(), rescued=rescued)
+
+
+def give_program(name: str, program: int, replace: bool, check_only: bool = False) -> None:
+    songs = between_ticks(borrow, "songs").Songs()
+    songs.check_program(name, program, replace)
+    if not check_only:
+        songs.give_program(name, program)
+        between_ticks(songs.write, session.instrument().store)

@@ -1,77 +1,100 @@
-"""Moves the mapper from the chosen source, and listens to a MIDI foot controller."""
+"""Moves the mapper from the song's source."""
 
 from array import array
 from time import ticks_diff, ticks_ms
 
 import board
+import micropython
 from micropython import const
-from nisps.kernels.words import copy
+from nisps.kernels.on_demand import fetch_compiler
 
 from .blame import Blame
 from .controls import Pots
-from .midi import open_uart, read_waiting
+from .mappings import tidy
 from .settings import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
     from typing import Any
 
-    from machine import UART
+    from viper_types import ptr32
 
-    from .gestures import Gestures
-    from .midi_in import MidiParser
-    from .slip import SlipDecoder
+    from .notices import Notices
+    from .sensor import Sensor
     from .store import Store
+    from .units import Units
 
-_SENSOR_BAUD = const(115_200)
 _LEASE_MS = const(5_000)
-_MIDI_BYTES = const(48)  # three ticks of the wire, and the most work in one
+
+# The words of an axis's travel.
+_LOW = const(0)
+_SPAN = const(1)
+_GAIN = const(2)
+_FLIP = const(3)
+_AXIS = const(4)
+
+
+@micropython.viper
+def _stretch(levels: ptr32, raw: ptr32, travel: ptr32, count: int) -> int:
+    for axis in range(count):
+        at = axis * _AXIS
+        level = raw[axis] - travel[at + _LOW]
+        level = 65535 if level >= travel[at + _SPAN] else level * travel[at + _GAIN] >> 12
+        levels[axis] = (level if level > 0 else 0) ^ travel[at + _FLIP]
+    return 0
 
 
 class Inputs:
-    def __init__(self, store: "Store", gestures: "Gestures", midi: "UART | None") -> None:
+    def __init__(self, store: "Store", notices: "Notices") -> None:
         with Blame("JOYSTICK"):
             self.joystick = Pots(getattr(board, "JOYSTICK", ()))
-        self._store = store
-        self._gestures = gestures
-        self._midi = midi
-        self._midi_bytes = bytearray(_MIDI_BYTES)
-        self._parser: MidiParser | None = None
-        self._on_control: Callable[[int, int], None] = self._set_input
-        self._sensor: tuple[UART, SlipDecoder] | None = None
-        self._received = bytearray(256)  # from the sensor
+        self._store, self._notices = store, notices
+        self._sensor: Sensor | None = None
+        self._units: Units | None = None
         self._leased_at: Any = None  # ticks_ms, while a computer sets the inputs
         self._levels = array("i")
+        self._travel = array("i")
         self._axes = 0  # how many inputs the joystick moves
+        self._source = ""
         self.moved = False
 
     def sources(self) -> list[str]:
-        fitted = (self.joystick.count, self._midi, hasattr(board, "SENSOR"), True)
+        has_midi = hasattr(board, "MIDI") or self._store.settings.usb
+        fitted = (self.joystick.count, has_midi, hasattr(board, "SENSOR"), True)
         return [source for source, part in zip(SOURCES, fitted) if part]
-
-    def choose(self, source: object) -> None:
-        if source not in self.sources():
-            raise ValueError(f"The source must be one of {self.sources()}, not {source!r}")
-        self._store.settings.source = str(source)
-        self._take_up_source()
-
-    def use_pedal(self, on: bool) -> None:
-        self._store.settings.pedal = on
-        self._listen_to_midi()
 
     def attach(self) -> None:
         """A new mapper starts from where the last one was, as far as they share inputs."""
-        levels = array("i", self._store.mapper.position_levels)
+        store = self._store
+        levels = array("i", store.mapper.position_levels)
         for axis in range(min(len(levels), len(self._levels))):
             levels[axis] = self._levels[axis]
-        first = not self._levels
-        self._axes = 0
-        self._levels = levels
-        self._axes = min(self.joystick.count, len(levels))
-        if first:
+        axes, travel = min(self.joystick.count, len(levels)), array("i")
+        for axis in range(axes):
+            ends = store.settings.joystick
+            low, high = ends[axis] if axis < len(ends) else (0, 65535)
+            gain = (65535 << 12) // (high - low)
+            travel.extend(array("i", (low, high - low, gain, 65535 * store.rig.inverted[axis])))
+        shared = min(len(travel), len(self._travel))
+        is_new = store.rig.source != self._source or travel[:shared] != self._travel[:shared]
+        self._axes, self._units = 0, None
+        self._levels, self._travel = levels, travel
+        self._axes = axes
+        if is_new or axes > shared // _AXIS:
             self._take_up_source()
-        self._store.mapper.move_levels(levels)
+        if self._sensor is not None:
+            self.units()
+        store.mapper.move_levels(levels)
+
+    def units(self) -> "Units":
+        if self._units is None:
+            from .units import Units
+
+            fetch_compiler()
+            self._units = Units(self._store.rig, self._levels, self._notices)
+            tidy()
+        return self._units
 
     def move(self, position: "Sequence[float]") -> None:
         """Go to a typed position, which holds until the source next moves."""
@@ -82,6 +105,30 @@ class Inputs:
         self.joystick.rest()
         self.moved = False
         mapper.tick(False)  # so that the next command sees the new sound
+
+    def feed(self, values: "Sequence[float]") -> None:
+        """As move, for values in the inputs' own units."""
+        self.units().take(values)
+        self.moved = True
+        self.deliver()
+        self._store.mapper.tick(False)
+
+    def point(self, across: int, up: int) -> None:
+        """A finger sets the first two levels, which hold until the source next moves."""
+        self._levels[0] = across
+        if len(self._levels) > 1:
+            self._levels[1] = up
+        self.moved = True
+
+    def control_change(self, controller: int, value: int) -> bool:
+        """Whether it is an input's."""
+        rig = self._store.rig
+        if rig.source != "midi" or controller not in rig.controllers:
+            return False
+        controller = rig.controllers[controller]
+        self._levels[controller] = value * 65535 // 127 ^ 65535 * rig.inverted[controller]
+        self.moved = True
+        return True
 
     def lease(self, renew_only: bool = False) -> None:
         """Ignore the joystick for a while: a computer is playing, and there may be none wired."""
@@ -95,21 +142,10 @@ class Inputs:
         if self._leased_at is not None:
             if abs(ticks_diff(ticks_ms(), self._leased_at)) > _LEASE_MS:
                 self._leased_at = None
-        elif self._store.settings.source == "joystick" and self.joystick.poll():
+        elif self._source == "joystick" and self.joystick.poll():
             self._read_joystick()
-        if self._sensor:
-            uart, decoder = self._sensor
-            if decoder.feed(self._received, read_waiting(uart, self._received), self._levels):
-                self.moved = True
-
-    def poll_midi(self) -> None:
-        """Even unheeded, the bytes are read, lest they go stale."""
-        size = read_waiting(self._midi, self._midi_bytes) if self._midi else 0
-        if size and self._parser is not None:
-            size, at = self._parser.parse(size), 0
-            while at < size:
-                self._on_control(self._parser.changes[at], self._parser.changes[at + 1])
-                at += 2
+        if self._sensor is not None and self._sensor.poll(self.units()):
+            self.moved = True
 
     def deliver(self) -> None:
         if self.moved:
@@ -119,35 +155,22 @@ class Inputs:
     def close(self) -> None:
         sensor, self._sensor = self._sensor, None
         if sensor:
-            sensor[0].deinit()
+            sensor.close()
 
     def _take_up_source(self) -> None:
-        self.close()
-        self._listen_to_midi()
-        source = self._store.settings.source
+        source = self._store.rig.source
+        if source != "sensor":
+            self.close()
         if source == "joystick":
+            self.joystick.poll_afresh()
             self._read_joystick()
-        elif source == "sensor" and hasattr(board, "SENSOR"):
-            from .slip import SlipDecoder
+        elif source == "sensor" and self._sensor is None and hasattr(board, "SENSOR"):
+            from .sensor import Sensor
 
             with Blame("SENSOR"):
-                self._sensor = open_uart(board.SENSOR, _SENSOR_BAUD), SlipDecoder()
-
-    def _listen_to_midi(self) -> None:
-        settings, self._parser = self._store.settings, None
-        if settings.source == "midi" or settings.pedal:
-            from .midi_in import MidiParser, Pedal
-
-            # As a source it overrides the pedal, which uses the same numbers.
-            pedal = Pedal(self._gestures).control_change
-            self._on_control = self._set_input if settings.source == "midi" else pedal
-            self._parser = MidiParser(self._midi_bytes)
+                self._sensor = Sensor(board.SENSOR)
+        self._source = source
 
     def _read_joystick(self) -> None:
-        copy(self._levels, 0, self.joystick.levels, 0, self._axes)
+        _stretch(self._levels, self.joystick.levels, self._travel, self._axes)
         self.moved = True
-
-    def _set_input(self, controller: int, value: int) -> None:
-        if 1 <= controller <= len(self._levels):
-            self._levels[controller - 1] = value * 65535 // 127
-            self.moved = True

@@ -8,9 +8,12 @@ from .autosave import Autosave
 from .blame import Blame
 from .budget import Budget
 from .controls import Pots, Switches
+from .destinations import Destinations
+from .errands import Errands
 from .gestures import Gestures
 from .inputs import Inputs
-from .midi import MidiOut, open_uart
+from .mappings import tidy
+from .midi_in import MidiIn
 from .ticker import Ticker
 
 TYPE_CHECKING = False
@@ -24,7 +27,6 @@ if TYPE_CHECKING:
     from .screen import Screen
     from .store import Store
 
-_MIDI_BAUD = const(31_250)
 _PLAY_US = const(1_500)  # a first guess at a tick without learning
 _NAP = const(3)  # ticks that only watch the controls, after one in which nothing happened
 
@@ -42,10 +44,12 @@ class Instrument:
         with Blame("KNOBS"):
             self.knobs = Pots([knobs[name] for name in self.knob_names])
         self._led = machine.Pin(board.LED, machine.Pin.OUT) if hasattr(board, "LED") else None
-        with Blame("MIDI"):
-            self.midi = open_uart(board.MIDI, _MIDI_BAUD) if hasattr(board, "MIDI") else None
-        self._midi_out = MidiOut(self.midi, store.settings.routes) if self.midi else None
-        self.inputs = Inputs(store, self.gestures, self.midi)
+        if hasattr(board, "CARD"):
+            machine.Pin(board.CARD["cs"], machine.Pin.OUT, value=1)
+        self.destinations = Destinations(store)
+        self.inputs = Inputs(store, notices)
+        self._nap = bytearray(1)  # how many are left
+        self.midi_in = MidiIn(store, self.gestures, self.inputs, self.destinations.all, self._nap)
         self.encoder: Encoder | None = None
         if hasattr(board, "ENCODER"):
             from . import encoder
@@ -61,8 +65,8 @@ class Instrument:
             except Exception as error:
                 notices.fault("the screen", error)
         self._autosave = Autosave(store, notices)
-        self._nap = bytearray(1)  # how many are left
-        self._generation = 0
+        self._errands = Errands(store, self.gestures)
+        self._changes = 0
         self._waited = 0  # while learning has no time, 1 and 2 by turns
         self._flash_visits = store.visits
         self.follow_mapper()
@@ -72,7 +76,7 @@ class Instrument:
             ("loading", self.follow_mapper),
             ("the panel", self._read_panel),
             ("the inputs", self.inputs.poll),
-            ("MIDI in", self.inputs.poll_midi),
+            ("MIDI in", self.midi_in.poll),
             ("the mapper", self._map),
             ("MIDI out", self._send),
             ("the screen", self._show),
@@ -85,21 +89,25 @@ class Instrument:
         return self.store.mapper
 
     def follow_mapper(self) -> None:
-        """Fit the other parts to a newly loaded mapper. If interrupted, the next tick does it."""
+        """Fit the other parts to a new mapper, rig or setting. If cut short, a tick does it."""
         if self.store.mapper is None:
             self.store.recover()
-        if self._generation != self.store.generation:
+        if self._changes != self.store.changes:
+            self._nap[0] = 0
             self.inputs.attach()
+            self.midi_in.follow_settings(self.notices)
+            self.destinations.attach()
             self.gestures.follow_explore(self.switches.is_on("explore"))
             self.store.mapper.tick(False)
-            if self.screen:
-                self.screen.attach()
-            self._generation = self.store.generation
+            tidy()
+            self._changes = self.store.changes
 
     def wake(self) -> None:
         """Comes before and after whatever acts between two ticks."""
         self._nap[0] = 0
         self.follow_mapper()
+        if self.screen:
+            self.screen.follow_store()
         if not self.ticker.running:
             self._autosave.catch_up()
 
@@ -109,16 +117,26 @@ class Instrument:
             self.switches.accept()
             if self.store.mapper:
                 self.gestures.follow_explore(self.switches.is_on("explore"))
-            if self._midi_out:
-                self._midi_out.resend()
+            self.destinations.attach()
         self.ticker.start()
 
     def stop(self) -> None:
         self.ticker.stop()
         if self.store.mapper:
             self.store.mapper.jolt(False)
+        if self.midi_in.thru is not None:
+            self.midi_in.thru.end_notes()
+            self.destinations.flush()
         if self._led:
             self._led.value(0)
+
+    def lock(self, on: bool) -> None:
+        """What the panel had begun is called off, as the panel could not end it."""
+        if on:
+            self.mapper.jolt(False)
+            self.mapper.cancel()
+        self.gestures.announce(b"locked" if on else b"unlocked")
+        self.store.set(locked=on)
 
     def close(self) -> None:
         """Stop, and take away the interrupts that would keep this object in memory."""
@@ -129,7 +147,8 @@ class Instrument:
 
     def _read_panel(self) -> None:
         if self.screen is not None:
-            self.screen.turn(0 if self.encoder is None else self.encoder.take())
+            self.screen.poll(0 if self.encoder is None else self.encoder.take())
+            self.follow_mapper()
         while name := self.switches.next_change():
             if name != "select":
                 self.gestures.switch(name, self.switches.pressed)
@@ -150,7 +169,7 @@ class Instrument:
         """True ends the tick."""
         mapper = self.store.mapper
         if self._nap[0]:
-            if self.inputs.moved or mapper.playback.stale[0] or self.gestures.forget_is_due:
+            if self.inputs.moved or mapper.playback.stale[0] or self.gestures.errand_is_due:
                 self._nap[0] = 0
             else:
                 self._nap[0] -= 1
@@ -172,7 +191,7 @@ class Instrument:
         return False
 
     def _send(self) -> None:
-        if self._midi_out is not None and self._midi_out.send(self.store.mapper.output_levels):
+        if self.destinations.send():
             self._nap[0] = 0
 
     def _show(self) -> None:
@@ -185,8 +204,9 @@ class Instrument:
             self.screen.draw(self._budget.spare and not learning)
 
     def _keep(self) -> None:
-        if self.gestures.forget_is_due:
-            self.gestures.forget_or_tell()
+        if self.gestures.errand_is_due or self.store.mapper.unfinished:
+            self._errands.run()
+            self.follow_mapper()
         if self._autosave.is_due():
             self._autosave.save()
         if self._flash_visits != self.store.visits:

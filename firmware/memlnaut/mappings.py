@@ -5,6 +5,7 @@ import gc
 import board
 from micropython import const
 from nisps import Mapper
+from nisps.kernels.on_demand import release_compiler
 
 from .blame import Blame
 from .settings import MAX_INPUTS, MAX_OUTPUTS, whole_number
@@ -13,7 +14,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# An RP2350 has the heap to build a mapper among its garbage, and to finish it while it plays.
+IS_ROOMY = getattr(board, "CHIP", "") != "rp2040"
+
 _HEADROOM = const(6_000)  # to save in
+_TO_FINISH = const(24_000)  # its programs, and laying them out
+_ROWS_OF_WORK = const(64)  # a value for each node, in each
 _REST_OF_THE_BOOT = const(6_000)  # for the instrument's other parts, and the computer's link
 
 
@@ -30,7 +36,8 @@ class NoRoom(Unplayable):
 def fresh(
     inputs: object = None, outputs: object = None, hidden: "Any" = None, seed: int = 1
 ) -> Mapper:
-    sizes: dict[str, Any] = dict(board.MAPPER)
+    """`fit` finishes it."""
+    sizes: dict[str, Any] = dict(board.MAPPER, hurry=True)
     if inputs is not None:
         sizes["inputs"] = whole_number("inputs", inputs, 1, MAX_INPUTS)
     if outputs is not None:
@@ -42,13 +49,14 @@ def fresh(
         return Mapper(seed=seed, **sizes)
 
 
-def capacity() -> int:
-    """A mapping that was saved with room for fewer likes is given this much."""
-    return board.MAPPER.get("capacity", 0)
+def to_load(path: str) -> tuple[str, int, bool]:
+    """The arguments of `nisps.load`. A mapping gets the board's room for likes, if it had less."""
+    return path, board.MAPPER.get("capacity", 0), True
 
 
-def fit(model: "Any") -> Mapper:
-    """Takes a Mapper, or the network of an MLP or a Trainer."""
+def fit(model: "Any", hurry: bool = False) -> Mapper:
+    """Takes a Mapper, or the network of an MLP or a Trainer. In a hurry, the programs that only
+    teaching needs are left for the ticks to lay out."""
     mapper = model
     if not isinstance(model, Mapper):
         net = _network_of(model)
@@ -58,13 +66,29 @@ def fit(model: "Any") -> Mapper:
             raise Unplayable(str(error))
     if mapper.inputs > MAX_INPUTS or mapper.outputs > MAX_OUTPUTS:
         raise Unplayable(f"the limit is {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs")
+    if not (hurry and IS_ROOMY):
+        while len(mapper.unfinished) > 1:
+            mapper.finish_some()
+        tidy()
+        gc.collect()
+    mapper.finish_some(-1)
     mapper.limit_tick(board.TICK_CYCLES)
     return mapper
 
 
-def has_headroom(booting: bool) -> bool:
+def has_headroom(mapper: Mapper, booting: bool) -> bool:
+    if mapper.unfinished and gc.mem_free() >= _TO_FINISH + _ROWS_OF_WORK * 4 * sum(mapper.shape):
+        return True
+    while mapper.unfinished:
+        mapper.finish_some()
     gc.collect()
     return gc.mem_free() >= _HEADROOM + booting * _REST_OF_THE_BOOT
+
+
+def tidy() -> None:
+    """Comes after anything has been built."""
+    if not IS_ROOMY:
+        release_compiler()
 
 
 def _network_of(model: "Any") -> "Any":
@@ -77,6 +101,7 @@ def _network_of(model: "Any") -> "Any":
 
 def _options_for(net: "Any") -> "dict[str, Any]":
     options = {k: v for k, v in board.MAPPER.items() if k not in ("inputs", "outputs", "hidden")}
+    options["hurry"] = True
     if "padding" in net.metadata:  # the C++ firmware pads whatever its joystick leaves unused
         options["inputs"] = min(net.shape[0], board.MAPPER["inputs"])
     return options

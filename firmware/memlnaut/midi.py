@@ -1,4 +1,4 @@
-"""MIDI out, and the serial ports that MIDI and the sensor use."""
+"""The DIN sockets, and the serial ports that they and the sensor use."""
 
 from array import array
 from time import ticks_us
@@ -7,7 +7,7 @@ import micropython
 from machine import UART, Pin
 from micropython import const
 
-from .settings import MAX_OUTPUTS
+from .outbox import Port
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,19 +15,24 @@ if TYPE_CHECKING:
 
     from viper_types import ptr8, ptr32, uint
 
-    from .settings import Routes
-
-_BYTE_US = const(320)  # ten bits at 31,250 baud
+_BAUD = const(31_250)
+_BYTE_US = const(320)  # ten bits
 _AHEAD_US = const(7_040)  # a tick and some jitter
+_BYTES_IN = const(48)  # three ticks of the wire, and the most work in one
+_CROWDED = const(16)  # events
 
 _TICKS_MASK = const(0x3FFFFFFF)
+# Two bits for each kind of event, from 2 up: how many bytes it has.
+_SIZES = const(0x7AFF00E)
 
-# The words of a sender's state.
-_NEXT_OUTPUT = const(0)
-_LENGTH = const(1)
-_WRITTEN = const(2)
-_IDLE_AT = const(3)  # ticks_us when the wire will have carried all that was written
-_SENT = const(4)  # from here, the last message of each output
+# The words of the state.
+_LENGTH = const(0)
+_WRITTEN = const(1)
+_IDLE_AT = const(2)  # ticks_us when the wire will have carried all that was written
+_ROOM = const(3)  # in bytes
+_STATUS_OUT = const(4)
+_STATUS_IN = const(5)
+_FIRST_IN = const(6)  # a message's first byte of data, plus 1, while its second is awaited
 
 
 def open_uart(port: dict[str, int], baudrate: int) -> UART:
@@ -43,50 +48,44 @@ def read_waiting(uart: UART, buffer: bytearray) -> int:
 
 
 @micropython.viper
-def _fill_burst(
-    levels: ptr32, count: int, routes: ptr8, burst: ptr8, state: ptr32, now: uint
-) -> int:
-    # Gives how many bytes wait to be written.
+def _room(state: ptr32, now: uint) -> int:
+    # Gives it in events of two bytes.
     backlog = state[_IDLE_AT] - int(now) & _TICKS_MASK
     if backlog > 2 * _AHEAD_US:
         backlog = 0
         state[_IDLE_AT] = now
-    if state[_WRITTEN] < state[_LENGTH]:  # a short write is finished first
-        return state[_LENGTH] - state[_WRITTEN]
-    room = _AHEAD_US - backlog
-    index = state[_NEXT_OUTPUT]
-    length = 0
-    running_status = 0
-    for _ in range(count):
-        if index >= count:
-            index = 0
-        route = index << 2
-        controller = routes[route + 1]
-        if controller < 128:
-            level = levels[index]
-            level += level >> 15
-            value = (routes[route + 2] * (65536 - level) + routes[route + 3] * level + 32768) >> 16
-            status = 0xAF + routes[route]
-            message = (status << 16) | (controller << 8) | value
-            if message != state[_SENT + index]:
-                if (length + 3) * _BYTE_US > room:
-                    break
-                if status != running_status:
-                    running_status = status
-                    burst[length] = status
-                    length += 1
-                burst[length] = controller
-                burst[length + 1] = value
-                length += 2
-                state[_SENT + index] = message
-        else:
-            state[_SENT + index] = 0
-        index += 1
-    # Recorded here, so that Ctrl-C cannot come between marking a value sent and keeping its bytes.
-    state[_NEXT_OUTPUT] = index
+    state[_ROOM] = (_AHEAD_US - backlog) // _BYTE_US if backlog < _AHEAD_US else 0
+    return state[_ROOM] >> 1
+
+
+@micropython.viper
+def _fill_burst(queue: ptr32, burst: ptr8, state: ptr32) -> int:
+    # The queue is an Outbox's: its count, a word of its own, and the events.
+    count = queue[0]
+    # Each burst repeats the status, for a cable that was just plugged in, unless time is short.
+    running = state[_STATUS_OUT] if count > _CROWDED else 0
+    length = kept = 0
+    for at in range(2, 2 + count):
+        event = queue[at]
+        if kept or length + 3 > state[_ROOM]:
+            queue[2 + kept] = event
+            kept += 1
+            continue
+        status = event >> 8 & 255
+        if status != running:
+            burst[length] = status
+            length += 1
+        if status < 0xF8:
+            running = status if status < 0xF0 else 0
+        for _ in range((_SIZES >> ((event & 15) - 2 << 1) & 3) - 1):
+            burst[length] = event >> 16
+            event >>= 8
+            length += 1
+    queue[0] = kept
+    state[_STATUS_OUT] = running
     state[_LENGTH] = length
     state[_WRITTEN] = 0
-    return length
+    return 0
 
 
 @micropython.viper
@@ -96,29 +95,58 @@ def _count_written(state: ptr32, size: int) -> int:
     return 0
 
 
-class MidiOut:
-    """Sends the outputs as control changes, no faster than the wire carries them.
+@micropython.viper
+def _parse(data: ptr8, count: int, state: ptr32, events: ptr32) -> int:
+    # Gives the bytes of events. SysEx, and what else has no use here, is passed by.
+    found = 0
+    for at in range(count):
+        byte = data[at]
+        status = state[_STATUS_IN]
+        event = 0
+        if byte >= 0xF8:  # these may come anywhere, even inside a message
+            event = byte << 8 | 15 if byte < 0xFE else 0
+        elif byte >= 0x80:
+            state[_STATUS_IN] = byte if byte < 0xF0 or byte == 0xF2 else 0
+            state[_FIRST_IN] = 0
+        elif status >> 5 == 6:  # a program or a pressure, with one byte
+            event = byte << 16 | status << 8 | status >> 4
+        elif state[_FIRST_IN]:
+            event = byte << 24 | state[_FIRST_IN] - 1 << 16 | status << 8 | status >> 4
+            state[_FIRST_IN] = 0
+            if status == 0xF2:
+                event ^= 12
+                state[_STATUS_IN] = 0
+        elif status:
+            state[_FIRST_IN] = byte + 1
+        if event:
+            events[found] = event
+            found += 1
+    return found << 2
 
-    Nothing queues. Each burst is made from the newest values when the wire is about to fall idle,
-    and starts at the output where the last one ran out of room, so none is starved.
-    """
 
-    def __init__(self, uart: UART, routes: "Routes") -> None:
-        self._uart: Any = uart  # its stubs lack write(buffer, offset, size)
-        self._routes = routes.table
+class DinPort(Port):
+    """Sends no faster than the wire carries: each burst is made when it is about to fall idle."""
+
+    def __init__(self, wiring: dict[str, int]) -> None:
+        super().__init__(_BYTES_IN)
+        self.uart: Any = open_uart(wiring, _BAUD)  # its stubs lack write(buffer, offset, size)
+        self._bytes_in = bytearray(_BYTES_IN)
         self._burst = bytearray(_AHEAD_US // _BYTE_US)
-        self._state = array("i", bytes(4 * (_SENT + MAX_OUTPUTS)))
+        self._state = array("i", [0] * (_FIRST_IN + 1))
 
-    def resend(self) -> None:
-        """Send every value again, changed or not."""
-        for index in range(MAX_OUTPUTS):
-            self._state[_SENT + index] = 0
+    def send(self) -> bool:
+        state = self._state
+        room = _room(state, ticks_us())
+        if state[_WRITTEN] == state[_LENGTH]:  # a short write is finished first
+            if not self.outbox.collect(room):
+                return not room
+            _fill_burst(self.outbox.queue, self._burst, state)
+        room = self.uart.write(self._burst, state[_WRITTEN], state[_LENGTH] - state[_WRITTEN])
+        _count_written(state, room or 0)
+        return True
 
-    def send(self, levels: "array[int]") -> bool:
-        """`levels` is an array('i') of 0..65535, of at most MAX_OUTPUTS. True if any was new."""
-        size = _fill_burst(levels, len(levels), self._routes, self._burst, self._state, ticks_us())
-        if size:
-            size = self._uart.write(self._burst, self._state[_WRITTEN], size) or 0
-            _count_written(self._state, size)
-            return True
-        return False
+    def receive(self) -> int:
+        count = read_waiting(self.uart, self._bytes_in)
+        if count:
+            count = self.size = _parse(self._bytes_in, count, self._state, self.events)
+        return count

@@ -1,72 +1,113 @@
-"""MIDI in: control changes as the mapper's inputs, or as a foot controller."""
+"""Hands each event that comes in to what it is for: an input, a pedal, a song, a designed sound,
+or the synthesiser."""
 
-from array import array
-
-import micropython
 from micropython import const
+
+from .design import Design
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from viper_types import ptr8, ptr32
-
     from .gestures import Gestures
+    from .inputs import Inputs
+    from .notices import Notices
+    from .outbox import Port
+    from .pedal import Pedal
+    from .store import Store
+    from .thru import Thru
 
-_REAL_TIME = const(0xF8)
-_GESTURES = ("like", "dislike", "randomise", "forget")
-_HEEL = const(20)  # expression pedals seldom get down to 0
+# Kinds of event, and then statuses.
+_THREE_BYTES = const(3)
+_CONTROL_CHANGE = const(0xB)
+_PROGRAM_CHANGE = const(0xC)
+_PITCH_BEND = const(0xE)
+_SINGLE_BYTE = const(0xF)
+_SONG_POSITION = const(0xF2)
+_CLOCK = const(0xF8)
+_STOP = const(0xFC)
 
-# What a parser waits for, unless it has a controller's number and waits for the value.
-_STATUS = const(128)
-_CONTROLLER = const(129)
-
-
-@micropython.viper
-def _keep_control_changes(data: ptr8, count: int, state: ptr32, changes: ptr8) -> int:
-    waiting_for = state[0]
-    kept = 0
-    for at in range(count):
-        byte = data[at]
-        if byte >= _REAL_TIME:
-            continue  # these may come anywhere, even inside a message
-        if byte >= 0x80:
-            # Any other status ends running status, so its data, SysEx included, is passed by.
-            waiting_for = _CONTROLLER if byte >> 4 == 0xB else _STATUS
-        elif waiting_for == _CONTROLLER:
-            waiting_for = byte
-        elif waiting_for != _STATUS:
-            changes[kept] = waiting_for
-            changes[kept + 1] = byte
-            kept += 2
-            waiting_for = _CONTROLLER
-    state[0] = waiting_for
-    return kept
+_ECHO_TICKS = const(40)  # an echo is expected for between one and two of these
 
 
-class MidiParser:
-    """Picks the control changes out of a stream, on any channel."""
+class MidiIn:
+    def __init__(
+        self,
+        store: "Store",
+        gestures: "Gestures",
+        inputs: "Inputs",
+        ports: "list[Port]",
+        nap: bytearray,
+    ) -> None:
+        self._nap = nap
+        self._store, self._gestures, self._inputs, self._ports = store, gestures, inputs, ports
+        self._design = Design(store, gestures)
+        self._pedal: Pedal | None = None
+        self.thru: Thru | None = None
+        self._ticks = bytearray(1)
 
-    def __init__(self, data: bytearray) -> None:
-        self._data = data
-        self.changes = bytearray(len(data) + 1)  # controller, value, controller, value...
-        self._state = array("i", (_STATUS,))
+    def follow_settings(self, notices: "Notices") -> None:
+        settings = self._store.settings
+        if not settings.pedal:
+            self._pedal = None
+        elif self._pedal is None:
+            from .pedal import Pedal
 
-    def parse(self, count: int) -> int:
-        """Takes the first `count` bytes of `data`, and gives how many of `changes` it filled."""
-        return _keep_control_changes(self._data, count, self._state, self.changes)
+            self._pedal = Pedal(self._store, self._gestures)
+        if self.thru is not None and not settings.thru:
+            self.thru.end_notes()
+            self.thru = None
+        elif self.thru is None and settings.thru:
+            from .thru import Thru
 
+            self.thru = Thru(self._ports, notices)
 
-class Pedal:
-    def __init__(self, gestures: "Gestures") -> None:
-        self._gestures = gestures
-        self._values = bytearray(len(_GESTURES))
+    def poll(self) -> None:
+        index = len(self._ports)
+        while index:
+            index -= 1
+            port, at = self._ports[index], 0
+            if port.receive():
+                self._nap[0] = 0
+                while at < port.size:
+                    self._take(port, at)
+                    at += 4
+                    # A gesture is made from here, where the stack is shallow.
+                    if self._pedal is not None and self._pedal.pressed:
+                        self._gestures.switch(self._pedal.take_press(), True)
+        if self.thru is not None:
+            self.thru.tick()
+        self._ticks[0] += 1
+        if self._ticks[0] >= _ECHO_TICKS:
+            self._ticks[0] = 0
+            self._design.age()
 
-    def control_change(self, controller: int, value: int) -> None:
-        if 1 <= controller <= 4:
-            # Some switches send only their presses. A wheel's sweep is one press, not a hundred.
-            before = self._values[controller - 1]
-            self._values[controller - 1] = value
-            if value and (not before or before == value):
-                self._gestures.switch(_GESTURES[controller - 1], True)
-        elif 5 <= controller <= 6:
-            level = max(0, value - _HEEL) * 65535 // (127 - _HEEL)
-            self._gestures.knob("noise" if controller == 5 else "rate", level)
+    def _take(self, port: "Port", at: int) -> None:
+        events = port.events
+        # Over USB a byte can be anything, and its kind need not match its status.
+        if events[at + 1] > 127 and events[at + 2] | events[at + 3] < 128:
+            if not self._use(port, events, at) and self.thru is not None:
+                self.thru.pass_on(port, at)
+
+    def _use(self, port: "Port", events: bytearray, at: int) -> bool:
+        """False for what is left to be passed on."""
+        kind = events[at] & 15
+        if kind != events[at + 1] >> 4:
+            return events[at + 1] != _SONG_POSITION or kind != _THREE_BYTES
+        if kind == _SINGLE_BYTE:
+            return not _CLOCK <= events[at + 1] <= _STOP
+        if kind == _CONTROL_CHANGE:
+            return self._control_change(port, events, at)
+        if kind == _PITCH_BEND:
+            return self._design.bend(port, at)
+        if kind == _PROGRAM_CHANGE:
+            self._gestures.program_change(events[at + 1] & 15, events[at + 2])
+            return True
+        return False
+
+    def _control_change(self, port: "Port", events: bytearray, at: int) -> bool:
+        if self._inputs.control_change(events[at + 2], events[at + 3]):
+            return True
+        if self._pedal is not None and self._pedal.teach(events[at + 2], events[at + 3]):
+            return True
+        if self._design.control_change(port, at):
+            return True
+        return self._pedal is not None and self._pedal.step(events[at + 2], events[at + 3])

@@ -3,7 +3,8 @@
 import board
 from machine import Pin
 
-from .heap import Borrowed, Packed
+from . import flash
+from .heap import Borrowed, Packed, borrow
 from .instrument import Instrument
 from .notices import Notices
 from .store import Store
@@ -27,6 +28,8 @@ def instrument() -> Instrument:
             store = Store(notices)
             store.take_up()
             store.recover()
+            if flash.exists(flash.SONGS):
+                borrow("songs").note_programs(store)
             current = Instrument(store, notices)
         current.start()
     return current

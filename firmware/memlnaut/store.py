@@ -5,16 +5,15 @@ journal's gestures. Each file is replaced by one rename, and the steps are order
 cut or Ctrl-C between any two leaves the old mapping or the new one.
 """
 
-import json
 import os
 
 from micropython import const
 from nisps import DamagedFile, Mapper, load, save
+from nisps.kernels.on_demand import fetch_compiler
 
-from . import copies, flash, journal, mappings, slots
-from .heap import Borrowed, Packed
+from . import flash, journal, mappings, slots
+from .heap import Borrowed, Packed, borrow
 from .journal import Journal
-from .settings import Settings
 from .unread import UnreadFiles
 
 TYPE_CHECKING = False
@@ -23,10 +22,11 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .notices import Notices
+    from .routes import Rig
 
 _NEVER = const(-1)
 _FILE_ROOM = const(2_400)  # kept in one piece while a mapper is built, for two open files after
-_NO_MAPPER: "Any" = None  # only in the middle of a load
+_NOTHING: "Any" = None  # only in the middle of a load
 
 
 class Store:
@@ -35,62 +35,37 @@ class Store:
     def __init__(self, notices: "Notices") -> None:
         self.visits = 0  # counts slow uses of the flash
         self.generation = 0  # counts the mappers that have played
+        self.changes = 0  # counts those, and changes to the rig or the settings
         self.slots_revision = 0  # counts changes to the list of slots
-        self.mapper: Mapper = _NO_MAPPER
-        self.settings = Settings()
+        self.mapper: Mapper = _NOTHING
+        self.rig: Rig = _NOTHING
         self.journal = Journal()
         self.replaced: str | None = None  # the copy that the last save made of a slot's likes
+        self.notices = notices
+        self.unread = UnreadFiles(notices)
         self._has_put_off = False
-        self._notices = notices
-        self._unread = UnreadFiles(notices)
-        try:
-            if flash.exists(flash.SETTINGS):
-                self.settings = Settings.read(flash.SETTINGS)
-        except Exception as error:
-            self._unread.note(flash.SETTINGS, error, isinstance(error, ValueError))
+        with Borrowed():
+            from . import settings_file
+
+        self.settings = settings_file.read(self.unread)
+        self.programs = bytearray(16)  # a bit for each that a song has
 
     def recover(self) -> None:
         """If there is no mapper, as at boot, take the newest from the flash."""
         if self.mapper:
             return
         self.visits += 1
-        slot, mapper, base = self.settings.slot, None, journal.NO_FILE
-        self.journal, adds_to, all_read = Journal(), self._journal_opening(), True
-        for path in (flash.AUTOSAVE, slots.path_of(slot)) if slot else (flash.AUTOSAVE,):
-            try:
-                if flash.exists(path):
-                    mapper = mappings.fit(load(path, mappings.capacity()))
-                    base = journal.checksum_of(path)
-                    break
-            except Exception as error:  # whatever is wrong with a file, the instrument must start
-                mapper, damaged = None, isinstance(error, DamagedFile)
-                self._unread.note(path, error, damaged)
-                if adds_to[0] and all_read:
-                    self._unread.leave_journal_to(path, damaged)
-                all_read = False
-        unsaved = mapper is not None and path == flash.AUTOSAVE
-        if mapper is None:
-            sizes = adds_to[1:] if adds_to[0] == base and all_read else ()
-            mapper, slot = mappings.fit(mappings.fresh(*sizes)), None
-        revision = mapper.revision
-        try:
-            if all_read and adds_to[0]:
-                with Borrowed():
-                    from .replay import replay
+        with Borrowed():
+            from .recovery import Recovery
 
-                    unsaved = replay(self.journal, mapper, base) or unsaved
-        except Exception as error:
-            damaged = isinstance(error, ValueError)
-            self._unread.note(flash.JOURNAL, error, damaged)
-            unsaved, all_read = True, False
-        self.journal.begin(mapper, base)
-        if not all_read or self._unread.blocks(flash.JOURNAL):
-            self.journal.base = None  # the next boot might not start from the same file
-        self._name_slot(slot)
-        self._likes_kept = _NEVER if unsaved else mapper.likes_revision
-        self._revision_on_flash = revision
+        found = Recovery(self.settings, self.unread)
+        self.journal, self.rig = found.journal, found.rig
+        self._name_slot(found.slot)
+        self._likes_kept = _NEVER if found.unsaved else found.mapper.likes_revision
+        self._revision_on_flash = found.revision
         self.generation += 1
-        self.mapper = mapper
+        self.changes += 1
+        self.mapper = found.mapper
 
     @property
     def unsaved(self) -> bool:
@@ -122,9 +97,49 @@ class Store:
             raise OSError("Cannot save the last gesture: " + flash.explain(error))
 
     def save(self, name: str, replace: bool = False) -> None:
-        self._write(self._claim(name, replace or name == self.settings.slot), self.mapper)
+        path, metadata = (
+            self._claim(name, replace or name == self.settings.slot),
+            self.mapper.metadata,
+        )
+        self.mapper.metadata = self.with_own_rig()
+        try:
+            self._write(path, self.mapper)
+        except OSError:
+            self.mapper.metadata = metadata
+            raise
         self._start_from(name)
         self.mark_kept()
+
+    def with_own_rig(self) -> "dict[str, Any]":
+        """The metadata with which the mapping would play as it does now, on any instrument."""
+        rig = dict(self.rig.stored)
+        rig.pop("edited", None)
+        return dict(self.mapper.metadata, rig=rig)
+
+    def take_rig(self, rig: "Rig", names: "dict[str, list[str]] | None" = None) -> None:
+        """Plays it, and saves it at once. It is the instrument's, unless the mapping has its own
+        or is given `names`."""
+        is_own = names is not None or "rig" in self.mapper.metadata
+        self.changes += 1
+        if is_own:
+            self._outdate_flash()
+            self._likes_kept, rig.stored["edited"] = _NEVER, True
+            rig.names.update(names or {})
+            self.mapper.metadata.update(names or {}, rig=rig.stored)
+        else:
+            self.settings.rig = rig.stored
+        self.rig = rig
+        if is_own:
+            self.autosave()
+        else:
+            self.write_settings()
+
+    def set(self, **settings: object) -> None:
+        """Changes some of the instrument's settings, and saves them at once."""
+        self.changes += 1
+        for name, value in settings.items():
+            setattr(self.settings, name, value)
+        self.write_settings()
 
     def rescue(self, spoken_for: str | None = None) -> str | None:
         """Put unsaved work in a copy, and return its name."""
@@ -133,7 +148,7 @@ class Store:
             self.visits += 1
             # A slot that is about to be replaced cannot be counted on.
             own = self._slot_path()
-            if copies.is_worth_keeping(self.mapper, None if own == spoken_for else own):
+            if borrow("copies").is_worth_keeping(self.mapper, None if own == spoken_for else own):
                 name = slots.free_name("unsaved-", spoken_for)
                 self._write(slots.path_of(name), self.mapper)
             self.mark_kept()
@@ -143,50 +158,71 @@ class Store:
         """This and the next two replace the mapping, and return what rescue() did."""
         path = self._existing(name)
         try:
-            return self._replace(load, (path, mappings.capacity()), name, None)
+            return self._replace(load, mappings.to_load(path), name, None)
         except mappings.NoRoom:
             raise
         except mappings.Unplayable as error:
             raise ValueError(f"Cannot play {name!r}: {error}")
         except DamagedFile as error:
-            self._unread.note(path, error, True)
+            self.unread.note(path, error, True)
             if name == self.settings.slot:
                 self._lose_slot()
             self.slots_revision += 1
             raise ValueError(f"The slot {name!r} is damaged, and has been set aside")
 
     def install(self, path: str, name: str, replace: bool) -> str | None:
-        return self._replace(load, (path, mappings.capacity()), name, self._claim(name, replace))
+        slot = self._claim(name, replace)
+        return self._replace(load, mappings.to_load(path), name, slot, self._to_hand_down())
+
+    def adopt(self, path: str, name: str) -> str | None:
+        """Makes a file a slot, and does not play it. Gives the copy made of the old one."""
+        slot, kept = slots.path_of(name), None
+        self.visits += 1
+        self.slots_revision += 1
+        flash.make_folder(flash.SLOTS)
+        self._clear_the_way(slot)
+        if flash.exists(slot):
+            if name == self.settings.slot:
+                self._lose_slot()
+                self.autosave()
+                self.write_settings()
+            kept = borrow("copies").keep(slot)
+        os.rename(path, slot)
+        return kept
 
     def put_off(self, name: str, upload: str | None = None) -> None:
         """After NoRoom, leave that load or install to the next boot, whose heap is whole."""
         for path in (flash.AUTOSAVE, flash.SETTINGS, slots.path_of(name)):
             self._clear_the_way(path)  # that boot will not know which files were not read
-        self._unread.move_journal_away()
+        self.unread.move_journal_away()
         self._has_put_off = True
-        with open(flash.PUT_OFF, "w") as file:
-            json.dump([name, upload], file)
+        flash.write_json(flash.PUT_OFF, [name, upload, upload and self._to_hand_down()])
 
     def take_up(self) -> None:
         """Comes before `recover`, at boot. An upload is removed only if it now plays."""
         try:
             if not flash.exists(flash.PUT_OFF):
                 return
-            with open(flash.PUT_OFF) as file:
-                text = file.read()
-            os.remove(flash.PUT_OFF)  # first, so that it is tried once
-            name, upload = json.loads(text)
+            try:
+                name, upload, handed_down = flash.read_json(flash.PUT_OFF)
+            finally:
+                os.remove(flash.PUT_OFF)  # first, so that it is tried once
             slot = slots.path_of(name)
-            self._replace(load, (upload or slot, mappings.capacity()), name, upload and slot)
+            arguments = mappings.to_load(upload or slot)
+            self._replace(load, arguments, name, upload and slot, handed_down)
             if upload:
                 os.remove(upload)
         except Exception as error:  # whatever is wrong, the instrument must start
-            self._notices.add(flash.explain(error))
+            self.notices.add(flash.explain(error))
 
     def start_afresh(
-        self, inputs: object, outputs: object, hidden: object, seed: int
+        self, sizes: tuple, handed_down: "dict[str, Any] | None" = None
     ) -> str | None:
-        return self._replace(mappings.fresh, (inputs, outputs, hidden, seed), None, flash.AUTOSAVE)
+        """`sizes` are the inputs, the outputs and the hidden layers. It takes over the rig and
+        the names that are playing, unless it is given others."""
+        sizes += (1 + int.from_bytes(os.urandom(3), "big"),)
+        handed_down = dict(self._to_hand_down(), **handed_down or {})
+        return self._replace(mappings.fresh, sizes, None, flash.AUTOSAVE, handed_down)
 
     def delete(self, name: str) -> None:
         path = self._existing(name)
@@ -211,37 +247,50 @@ class Store:
             raise OSError("Settings not saved: " + flash.explain(error))
 
     def _replace(
-        self, make: "Callable[..., Any]", arguments: tuple, name: str | None, path: str | None
+        self,
+        make: "Callable[..., Any]",
+        arguments: tuple,
+        name: str | None,
+        path: str | None,
+        handed_down: "dict[str, Any] | None" = None,
     ) -> str | None:
         """Play what `make` returns, after writing it to `path` if there is one.
 
         A failure may leave no mapper, until `recover` brings the old one back from the flash.
         """
         self.visits += 1
-        rescued = None
+        rescued, packs = None, not mappings.IS_ROOMY
         held: list[bytearray] = []
         while True:
             try:
-                with Packed():
+                with Packed(packs):
+                    fetch_compiler()
                     held.append(bytearray(_FILE_ROOM))
-                    mapper = mappings.fit(make(*arguments))
+                    model = make(*arguments)
+                    mapper = mappings.fit(model, not path and self.generation > 0)
+                is_new, model = mapper is not model or not name, None
                 held.clear()
-                if mappings.has_headroom(not self.generation):
+                rig = self._rig_for(mapper, handed_down if is_new else None)
+                if mappings.has_headroom(mapper, not self.generation):
                     break
             except MemoryError:
                 held.clear()
-            mapper = _NO_MAPPER  # on MicroPython, `del` would leave it reachable
-            if not self.mapper:
+            mapper = model = _NOTHING  # on MicroPython, `del` would leave it reachable
+            if self.mapper:
+                rescued = self.rescue(path)  # there may be room for one, if not for two
+                self.autosave()
+                self.mapper = _NOTHING
+            elif not packs:
+                packs = True
+            else:
                 refusal = mappings.NoRoom(
                     f"Cannot play {name!r}: it does not fit in this board's memory"
                     if name
                     else "The mapping does not fit in this board's memory"
                 )
                 refusal.rescued = rescued
+                mappings.tidy()
                 raise refusal
-            rescued = self.rescue(path)  # there may be room for one, if not for two
-            self.autosave()
-            self.mapper = _NO_MAPPER
         if self.mapper:
             rescued = self.rescue(path)
         revision = mapper.revision
@@ -249,11 +298,28 @@ class Store:
             self._write(path, mapper)
         elif name:
             self._add_gestures_beside(slots.path_of(name), mapper)
-        self._switch(mapper, name)
+        self._switch(mapper, rig, name)
         if mapper.revision != revision and not path:
             self._likes_kept = _NEVER
             self._outdate_flash()
         return rescued
+
+    def _rig_for(self, mapper: Mapper, handed_down: "dict[str, Any] | None") -> "Rig":
+        with Borrowed():
+            from . import rigs
+
+            try:
+                if handed_down:
+                    from .inheritance import hand_down
+
+                    hand_down(handed_down, mapper)
+                return rigs.build(mapper.metadata.get("rig", self.settings.rig), mapper, self.rig)
+            except ValueError as error:
+                raise mappings.Unplayable(str(error))
+
+    def _to_hand_down(self) -> "dict[str, Any]":
+        """It needs no mapper, as a load may have dropped that."""
+        return dict(self.rig.names, rig=self.rig.stored)
 
     def _add_gestures_beside(self, path: str, mapper: Mapper) -> None:
         try:
@@ -262,37 +328,29 @@ class Store:
 
                 replay(Journal(), mapper, journal.checksum_of(path), path + flash.BESIDE)
         except ValueError as error:
-            self._unread.note(path + flash.BESIDE, error, True)
-
-    def _journal_opening(self) -> "tuple[bytes | None, int, int]":
-        try:
-            if flash.exists(flash.JOURNAL + "/0"):
-                with Borrowed():
-                    from .replay import opening
-
-                    return opening()
-        except Exception as error:
-            self._unread.note(flash.JOURNAL, error, isinstance(error, DamagedFile))
-        return None, 0, 0
+            self.unread.note(path + flash.BESIDE, error, True)
 
     def _restart_journal(self, base: str) -> None:
         try:
-            self._unread.move_journal_away()
+            self.unread.move_journal_away()
             self.journal.restart(self.mapper, journal.checksum_of(base))
         except OSError as error:
             raise OSError("Cannot clear the journal: " + flash.explain(error))
         self._revision_on_flash = self.mapper.revision
 
-    def _switch(self, mapper: Mapper, name: str | None) -> None:
+    def _switch(self, mapper: Mapper, rig: "Rig", name: str | None) -> None:
         self._outdate_flash()
         self._name_slot(None)  # the old slot must never be taken for the new mapping's own
         self.generation += 1
+        self.changes += 1
+        self.mapper = _NOTHING  # until it has its own rig
+        self.rig = rig
         self.mapper = mapper
         self.mark_kept()
         try:
             self._start_from(name)
         except OSError as error:  # a full flash is no reason not to play
-            self._notices.add(str(error))
+            self.notices.add(str(error))
 
     def _start_from(self, name: str | None) -> None:
         """Have the next boot play this slot, or with None, the autosave file."""
@@ -341,8 +399,8 @@ class Store:
             self._clear_the_way(path)
             if path != flash.AUTOSAVE:
                 self.slots_revision += 1
-                flash.make_slots_folder()
-                self.replaced = copies.keep_before_replacing(path, mapper)
+                flash.make_folder(flash.SLOTS)
+                self.replaced = borrow("copies").keep_before_replacing(path, mapper)
             # The journal may add to the file that goes. If the save fails, that is still there.
             base, self.journal.base = self.journal.base, None
             try:
@@ -362,4 +420,4 @@ class Store:
             self._has_put_off = False
 
     def _clear_the_way(self, path: str) -> None:
-        self.slots_revision += self._unread.move_away(path)
+        self.slots_revision += self.unread.move_away(path)

@@ -59,7 +59,7 @@ class UnreadFiles:
                 kept = _shown(flash.set_aside(path, ".damaged" if damaged else ".bak"))
             else:
                 name, became_slot = slots.free_name("unread-"), True
-                flash.make_slots_folder()
+                flash.make_folder(flash.SLOTS)
                 os.rename(path, slots.path_of(name))
                 if self._journal_of == path:
                     self._journal_of = slots.path_of(name)

@@ -69,7 +69,7 @@ class Board:
 with open(globals()["board_file"]) as file:
     data = {}
     exec(file.read(), data)
-Board.MAPPER, Board.TICK_CYCLES = data["MAPPER"], data["TICK_CYCLES"]
+Board.MAPPER, Board.TICK_CYCLES, Board.CHIP = data["MAPPER"], data["TICK_CYCLES"], data["CHIP"]
 sys.modules["board"] = Board
 sys.path.append(globals()["firmware"])
 blank()
@@ -169,7 +169,7 @@ def push(store):
 
 def start_afresh(store):
     playing(store, False)
-    return lambda: store.start_afresh(None, None, None, 9)
+    return lambda: store.start_afresh((None, None, None))
 
 
 def delete_the_slot(store):

@@ -21,6 +21,14 @@ randomise(); load("é"); randomise(); forget(); like(); save()
 like(); new(outputs=3); like(); forget(); delete("é"); route(); route(1, cc=74); route(channel=2)
 source("sensor"); source("midi"); source("joystick"); pedal(True); help(); status()
 stop(); start(); selftest(0.02)
+route(1, name="a", curve="s", steps=3); like(); axis(); axis(1, invert=True); calibrate(False)
+save("a", program=1); synth(); synth("gm"); save("b"); setlist("a", "b"); setlist(); programs()
+next_song(); previous_song(); lock(True); lock(False); teach(True); thru(True); usb(True)
+for command in (card, backup, restore, lambda: calibrate(0.02)):
+    try:
+        command()
+    except (OSError, ValueError):
+        pass
 """
 
 
@@ -45,6 +53,12 @@ def play_everything(bench):
         for knob in bench.panel.knobs:
             bench.panel.knob(knob, 0.3 + step / 20)
         bench.panel.midi_in([0xB0, 1 + step % 3, 127, 5, 70, 6, 90])
+        bench.panel.midi_in([0x90, 60, 1, 0xF8, 0xC0, 9, 0xE0, 1, step, 0xB0, 16, step, 99, 0])
+        bench.panel.midi_in([0xB0, 98, 1, 6, step, 38, step])
+        if bench.chip.usb.host.endpoints:
+            bench.panel.usb_in([0x90, 61, 1, 0xB0, 17, 3 * step])
+        if bench.panel.glass:
+            bench.panel.tap(50 + step, 100)
         bench.panel.sensor(0.1, step / 9)
         bench.panel.flick(switch)
     bench.panel.press("explore")
@@ -98,7 +112,7 @@ def test_commands_and_gestures_are_shallow_even_one_on_top_of_the_other(tmp_path
         if "select" in bench.panel.switches:
             push_the_dial(bench, 1, 1, 1, 0, -9, 1, 1, 1, 3, 1)  # save, load, source, forget
     reached = {code.co_qualname for code in calls.reached}
-    assert set(bench.part("commands").__all__) - {"place"} <= reached
+    assert set(bench.part("commands").__all__) - {"place", "next_song", "previous_song"} <= reached
     assert {"Store.autosave", "Journal._append", "Gestures.forget_or_tell"} <= reached
     assert ("SlotsPage.take" in reached) == ("select" in bench.panel.switches)
     print(f"\n{name}", *map(told, (calls.deepest, calls.exposed, calls.ticked)), sep="\n")
@@ -126,13 +140,17 @@ def test_what_the_computer_asks_of_the_board_is_shallow(tmp_path, monkeypatch, p
 def test_no_frame_of_a_tick_comes_from_the_heap(tmp_path, name, source):
     bench = booted(name, tmp_path)
     bench.execute(f"source({source!r}); pedal(True); smoothing(0.3); noise(0.1); focus(1, 2)")
+    bench.execute("thru(True); usb(True); route(5, nrpn=1); route(6, bend=True)")
+    bench.execute("route(3, steps=3, curve='exp'); axis(1, invert=True)")
+    bench.run_ms(200)
     bench.part("autosave").Autosave.save = lambda _: None  # writing a file must allocate
     with Calls().watching() as calls:
         play_everything(bench)
         for _ in range(3 * ("select" in bench.panel.switches)):
             bench.panel.turn(1)
             bench.run_ms(100)
-    assert {"Ticker.tick", "Mapper.dislike"} <= {code.co_qualname for code in calls.reached}
+    wanted = {"Ticker.tick", "Mapper.dislike", "Design._fine", "Routes._uncurved", "Thru._expect"}
+    assert wanted <= {code.co_qualname for code in calls.reached}
     assert calls.heap_frames() == {}
 
 

@@ -131,5 +131,7 @@ def test_a_board_with_no_parts_at_all_plays_from_the_prompt(bench):
 
 def test_a_pico_loads_no_code_for_parts_that_it_lacks(tmp_path):
     loaded = set(booted("pico", tmp_path).runtime.modules)
-    unwanted = {"screen", "encoder", "slip", "midi_in", "commands.checking", "host"}
+    unwanted = {"screen", "encoder", "sensor", "pedal", "thru", "usb_midi", "card", "host"}
+    unwanted |= {"commands.checking", "commands.keeping", "rigs", "songs", "recovery", "listing"}
     assert not loaded & {"memlnaut." + name for name in unwanted}
+    assert "nisps.kernels.code" in loaded and "nisps.kernels.compiler" not in loaded

@@ -3,23 +3,27 @@ import pytest
 from firmware_bench import Bench
 from hypothesis import given
 from hypothesis import strategies as st
+from memlnaut_tools.virtual.chip.usb_host import events_of
 
 
 @pytest.fixture(scope="module")
 def parse(tmp_path_factory):
-    parser_class = Bench("pico", tmp_path_factory.mktemp("flash")).part("midi_in").MidiParser
+    bench = Bench("pico", tmp_path_factory.mktemp("flash"))
 
     def parse(*chunks):
-        heard = []
-        data = bytearray(b"\1" * 400)
-        parser = parser_class(data)
+        port, heard = bench.part("midi").DinPort(bench.data.MIDI), []
         for chunk in chunks:
-            data[: len(chunk)] = chunk
-            changes = parser.changes[: parser.parse(len(chunk))]
-            heard += zip(changes[::2], changes[1::2], strict=True)
+            bench.panel.midi_in(chunk)
+            for _ in range(len(chunk) // 15 + 1):
+                bench.run_ms(5)
+                heard += [bytes(port.events[at : at + 4]) for at in range(0, port.receive(), 4)]
         return heard
 
     return parse
+
+
+def events(*messages):
+    return [events_of(bytes(message)) for message in messages]
 
 
 seven_bits = st.integers(0, 127)
@@ -43,7 +47,7 @@ messages = st.one_of(
 
 
 @given(st.lists(messages, max_size=25), st.randoms(use_true_random=False))
-def test_every_control_change_survives_running_status_sysex_and_clocks(parse, sent, random):
+def test_every_message_survives_running_status_sysex_and_clocks(parse, sent, random):
     wire, running = [], None
     for message in sent:
         status, *data = message.bytes()
@@ -52,15 +56,22 @@ def test_every_control_change_survives_running_status_sysex_and_clocks(parse, se
     for _ in range(len(wire) // 3):
         wire.insert(random.randint(0, len(wire)), random.randint(0xF8, 0xFF))
     cut = random.randint(0, len(wire))
-    assert parse(wire[:cut], wire[cut:]) == [(m.control, m.value) for m in sent if m.is_cc()]
+    heard = parse(wire[:cut], wire[cut:])
+    wanted = [m.bytes() for m in sent if m.type not in ("sysex", "tune_request")]
+    assert [event for event in heard if event[1] < 0xF8] == events(*wanted)
+    assert [event[1] for event in heard if event[1] >= 0xF8] == [
+        b for b in wire if 0xF8 <= b < 0xFE
+    ]
 
 
 @given(st.binary(max_size=200))
 def test_noise_gives_only_legal_values_and_the_next_message_gets_through(parse, noise):
     heard = parse(noise, [0xB3, 5, 99])
-    assert heard[-1] == (5, 99)
-    assert all(controller < 128 and value < 128 for controller, value in heard)
+    assert heard[-1] == events_of(b"\xb3\5\x63")
+    assert all(status > 127 and first < 128 and second < 128 for _, status, first, second in heard)
 
 
 def test_data_after_sysex_is_not_running_status(parse):
-    assert parse([0xB0, 1, 2, 0xF0, 3, 4, 0xF7, 5, 6, 0xB0, 7, 8]) == [(1, 2), (7, 8)]
+    assert parse([0xB0, 1, 2, 0xF0, 3, 4, 0xF7, 5, 6, 0xB0, 7, 8]) == events(
+        [0xB0, 1, 2], [0xB0, 7, 8]
+    )

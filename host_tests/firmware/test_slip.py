@@ -5,8 +5,9 @@ from array import array
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from memlnaut_tools.paths import FIRMWARE
+from memlnaut_tools.paths import FIRMWARE, LIB
 from memlnaut_tools.shim import Runtime
+from memlnaut_tools.virtual.chip import Chip
 
 END = b"\xc0"
 UNSET = 12345
@@ -21,7 +22,11 @@ values = st.one_of(st.floats(width=32), st.floats(0, 1, width=32), awkward_float
 @pytest.fixture(scope="module", params=["host", "rp2040"])
 def decoder_class(request):
     """The host checks every pointer's bounds, and the RP2040 runs the real machine code."""
-    return Runtime(request.param, [FIRMWARE]).import_module("memlnaut.slip").SlipDecoder
+    return (
+        Runtime(request.param, [FIRMWARE, LIB], {"machine": Chip("RPI_PICO").machine})
+        .import_module("memlnaut.sensor")
+        .SlipDecoder
+    )
 
 
 def frame(*floats):
@@ -30,26 +35,28 @@ def frame(*floats):
 
 
 def decode(decoder_class, *chunks, inputs=3):
-    decoder, levels = decoder_class(), array("i", [UNSET] * inputs)
-    return sum(decoder.feed(chunk, len(chunk), levels) for chunk in chunks), list(levels)
+    decoder, values, changed = decoder_class(), array("f", [UNSET] * inputs), 0
+    for chunk in chunks:
+        changed |= decoder.feed(chunk, len(chunk), values)
+    return changed, list(values)
 
 
 @given(st.lists(st.lists(values, min_size=1, max_size=16), max_size=5), st.integers(0, 200))
 def test_frames_arrive_however_the_stream_is_cut(decoder_class, frames, cut):
-    expected = [UNSET] * 3
+    expected, changed = [UNSET] * 3, 0
     for floats in frames:
         for index, value in enumerate(floats[:3]):
             if math.isfinite(value):
-                expected[index] = max(0, min(65535, math.floor(value * 65536)))
+                expected[index], changed = value, changed | 1 << index
     wire = b"".join(frame(*floats) for floats in frames)
-    assert decode(decoder_class, wire[:cut], wire[cut:]) == (len(frames), expected)
+    assert decode(decoder_class, wire[:cut], wire[cut:]) == (changed, expected)
 
 
 @given(st.lists(st.one_of(st.binary(max_size=90), st.sampled_from([END, b"\xdb"])), max_size=12))
-def test_noise_stays_in_range_and_the_next_frame_gets_through(decoder_class, noise):
-    _, levels = decode(decoder_class, *noise, frame(0.25, 0.5))
-    assert levels[:2] == [16384, 32768]
-    assert 0 <= levels[2] <= 65535
+def test_noise_stays_finite_and_the_next_frame_gets_through(decoder_class, noise):
+    _, found = decode(decoder_class, *noise, frame(0.25, 0.5))
+    assert found[:2] == [0.25, 0.5]
+    assert math.isfinite(found[2])
 
 
 @pytest.mark.parametrize(

@@ -192,7 +192,7 @@ def test_a_slot_that_does_not_fit_is_refused_and_the_old_mapping_plays_on(bench,
     with pytest.raises(SystemExit):
         bench.execute("load('big')")
     bench.boot(main=False)
-    bench.execute("from memlnaut import mappings; mappings.has_headroom = lambda _: False")
+    bench.execute("from memlnaut import mappings; mappings.has_headroom = lambda *_: False")
     bench.execute("from memlnaut.commands import *; start()")
     assert bench.instrument.notices.all == [
         "Cannot play 'big': it does not fit in this board's memory"
@@ -257,7 +257,7 @@ def test_settings_that_could_not_be_read_are_kept_before_they_are_replaced(bench
     bench.execute("route(channel=9)")
     stored = files(tmp_path)["settings.json"]
     bench.boot(main=False)
-    bench.part("settings").Settings.read = fail
+    bench.part("flash").read_json = fail
     bench.execute("from memlnaut.commands import *; start()")
     assert files(tmp_path) == {"settings.json": stored}
     bench.execute("pedal(True)")
@@ -363,12 +363,18 @@ def test_settings_of_version_1_open(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "[]", "{", json.dumps(FIRST_SETTINGS)[:-9], " " * 9000]
+    ["", "[]", "{", json.dumps(FIRST_SETTINGS)[:-9], " " * 40_000]
     + [
         json.dumps(FIRST_SETTINGS | change)
-        for change in ({"version": 2}, {"source": 1}, {"slot": 7}, {"routes": [[1, 1, 200, 0, 1]]})
+        for change in (
+            {"version": 2},
+            {"version": 3},
+            {"source": 1},
+            {"slot": 7},
+            {"routes": [[1, 1, 200, 0, 1]]},
+        )
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_damaged_settings_are_set_aside_and_the_instrument_starts(tmp_path, text):
     (tmp_path / "settings.json").write_text(text)

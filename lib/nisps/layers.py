@@ -4,13 +4,14 @@ import math
 
 from . import checks
 from .kernels.activations import ACTIVATIONS, activate, apply_slope
-from .kernels.program import Program
 from .kernels.views import View
 from .kernels.words import single
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from .kernels.program import Program
 
 _RECTIFIERS = ("relu", "leaky_relu", "hard_swish")
 _KINDS: "dict[str, Any]" = {}

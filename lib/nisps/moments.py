@@ -7,7 +7,7 @@ from micropython import const
 from . import checks
 from .kernels import update as u
 from .kernels.code import WHOLE
-from .kernels.program import Program
+from .kernels.on_demand import new_program
 from .kernels.views import BATCH, Buffer, View
 from .kernels.words import INFINITE, NAN, bound, copy, float_at, zeros
 
@@ -81,7 +81,7 @@ class Rehearsal:
 
     def __init__(self, rule: str, moments: int, decays: bool) -> None:
         settings = Buffer("settings", u.SETTINGS)
-        p = Program(settings, most=_BLOCK)
+        p = new_program(settings, most=_BLOCK)
         weights = View(Buffer("weights", _weights), 0, BATCH)
         gradients = View(Buffer("gradients", _gradients), 0, BATCH)
         if decays:

@@ -3,7 +3,7 @@
 from array import array
 
 from . import checks
-from .kernels.program import Program
+from .kernels.on_demand import new_program
 from .kernels.views import Buffer, View
 from .kernels.words import zeros
 from .layers import Dense, Layer, layer_named
@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Sequence
 
+    from .kernels.program import Program
     from .packing import Reader, Writer
 
     Scaling = tuple[Sequence[float], Sequence[float]]
@@ -102,7 +103,7 @@ class Sequential:
 
     def randomise(self, seed: int) -> None:
         parameters = Buffer("parameters", self.stack.size)
-        p = Program(parameters)
+        p = new_program(parameters)
         key = p.constant((checks.whole("seed", seed, 0, checks.LARGEST_SEED), 0), "i")
         self.stack.add_randomising(p, parameters, key)
         p.compile().run(self._parameters)
@@ -157,7 +158,7 @@ class Sequential:
         # All three are arguments, as a caller can resize them, and so move them.
         parameters = Buffer("parameters", self.stack.size)
         x, y = Buffer("input", self._inputs).whole(), Buffer("output", len(self._output)).whole()
-        p = Program(parameters, x.buffer, y.buffer)
+        p = new_program(parameters, x.buffer, y.buffer)
         p.limit(x)
         if self._input_scaling:
             x = scale_in(p, p.vector(x.cols), x, self._input_scaling)

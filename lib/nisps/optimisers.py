@@ -7,7 +7,7 @@ from micropython import const
 from . import checks, kernels
 from .kernels import update as u
 from .kernels.code import WHOLE, Code
-from .kernels.program import Program
+from .kernels.on_demand import new_program
 from .kernels.views import BATCH, Buffer, View
 from .kernels.words import bound, copy, count_at, from_bits, zeros
 from .moments import Moments, Rehearsal
@@ -16,6 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .kernels.program import Program
     from .packing import Reader, Writer
 
 MOST_KEYS = const(4096)
@@ -244,7 +245,7 @@ class Optimizer:
     def _compile(self, moments: Moments, partly: bool) -> Code:
         weights, gradients = Buffer("weights", _LONGEST_ARRAY), Buffer("gradients", _LONGEST_ARRAY)
         state = Buffer("record", moments.record), Buffer("moments", 2 * _LONGEST_ARRAY)
-        p = Program(weights, gradients, state[1], most=_LONGEST_ARRAY)
+        p = new_program(weights, gradients, state[1], most=_LONGEST_ARRAY)
         decayed = moments.record[u.DECAYED] if partly else BATCH
         rows = View(weights, 0, BATCH), View(gradients, 0, BATCH)
         self.add_update(p, rows[0], rows[1], state, decayed, self.rate_view(True))

@@ -18,10 +18,10 @@ class Writer:
 class Reader:
     """The arrays of a file whose checksum is right, in the order they were packed."""
 
-    def __init__(self, file: "Any", size: int, least_capacity: int = 0) -> None:
+    def __init__(self, file: "Any", size: int, least_capacity: int, hurry: bool) -> None:
         self._file = file
         self.left = size
-        self.least_capacity = least_capacity
+        self.least_capacity, self.hurry = least_capacity, hurry
 
     def expect(self, words: int) -> None:
         """Call it before allocating by a size that the header gave."""

@@ -3,7 +3,6 @@
 from micropython import const
 
 from . import checks
-from .kernels.program import Program
 from .kernels.views import Buffer, View
 from .kernels.words import single
 from .layers import Layer, Wiring, size_of
@@ -11,6 +10,8 @@ from .layers import Layer, Wiring, size_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from .kernels.program import Program
 
 MOST_PARAMETERS = const(1_000_000)
 

@@ -3,7 +3,7 @@
 from array import array
 
 from .kernels.code import PAUSED, WHOLE, Code
-from .kernels.program import Program
+from .kernels.on_demand import new_program
 from .kernels.views import Buffer, View
 from .optimisers import DOUBTFUL, Optimizer
 from .stack import Passes, Stack
@@ -12,6 +12,8 @@ from .state import State
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from .kernels.program import Program
 
 
 class Source:
@@ -60,7 +62,7 @@ class Step:
     ) -> None:
         self._optimizer, self._state, self._gradients = optimizer, state, gradients
         weights, sums = Buffer("parameters", stack.size), Buffer("gradients", stack.size)
-        p = Program(weights, sums, source.argument, most=source.rows)
+        p = new_program(weights, sums, source.argument, most=source.rows)
         x, targets = source.add_batch(p)
         passes = Passes(p, stack, weights, x, None, dropout, source.key)
         passes.backward(

@@ -66,12 +66,15 @@ def save(path: "Any", thing: "Any") -> None:
 
 
 def load(
-    path: "Any", least_capacity: int = 0, unpack: "Callable[[Any, Reader], Any] | None" = None
+    path: "Any",
+    least_capacity: int = 0,
+    hurry: bool = False,
+    unpack: "Callable[[Any, Reader], Any] | None" = None,
 ) -> "Any":
     """Whatever was saved. A damaged or foreign file raises DamagedFile, a ValueError.
 
-    A mapper gets room for `least_capacity` likes, if it had less. `unpack(header, reader)` reads
-    what it wants of the file, in place of building the thing.
+    A mapper gets room for `least_capacity` likes, if it had less, and in a `hurry` is left
+    unfinished. `unpack(header, reader)` reads what it wants of the file, in place of the thing.
     """
     with open(str(path), "rb") as file:
         try:
@@ -79,7 +82,7 @@ def load(
             file.seek(_PREFIX_SIZE)
             header = _parse(file.read(header_size))
             _check_plain(header)
-            reader = Reader(file, size, least_capacity)
+            reader = Reader(file, size, least_capacity, hurry)
             if unpack:
                 return unpack(header, reader)
             module, name = KINDS[header["kind"]]

@@ -8,3 +8,4 @@ _ROOT = _PACKAGE / "device" if (_PACKAGE / "device").is_dir() else _PACKAGE.pare
 LIB = _ROOT / "lib"
 FIRMWARE = _ROOT / "firmware"
 BOARDS = _ROOT / "boards"
+SHIPPED_CHARTS = FIRMWARE / "memlnaut" / "charts"

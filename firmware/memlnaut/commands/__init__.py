@@ -7,34 +7,61 @@ with Packed():
     from nisps import Mapper  # noqa: F401
 
     from .. import session  # noqa: F401
-    from .helping import help
-    from .keeping import copies, delete, forget, load, new, save, slots
-    from .playing import (
-        cancel,
-        dislike,
-        explore,
-        hold,
-        jolt,
-        like,
-        likes,
-        move,
-        noise,
-        nudge,
-        outputs,
-        place,
-        randomise,
-        rate,
-        relearn,
-        smoothing,
-        strength,
-        undo,
-    )  # fmt: skip
-    from .routing import focus, pedal, route, source
-    from .running import selftest, start, status, stop
+    from .common import Command, SlowCommand
+
+move = Command("playing", "move")
+outputs = Command("playing", "outputs")
+likes = Command("playing", "likes")
+like = place = Command("playing", "like")
+dislike = Command("playing", "dislike")
+hold = Command("playing", "hold")
+explore = Command("playing", "explore")
+nudge = Command("playing", "nudge")
+cancel = Command("playing", "cancel")
+randomise = Command("playing", "randomise")
+undo = Command("playing", "undo")
+relearn = Command("playing", "relearn")
+strength = Command("playing", "strength")
+rate = Command("playing", "rate")
+noise = Command("playing", "noise")
+smoothing = Command("playing", "smoothing")
+jolt = SlowCommand("playing", "jolt")
+start = Command("starting", "start")
+stop = Command("starting", "stop")
+save = Command("keeping", "save")
+load = Command("keeping", "load")
+delete = Command("keeping", "delete")
+new = Command("keeping", "new")
+forget = Command("keeping", "forget")
+slots = SlowCommand("lists", "slots")
+copies = SlowCommand("lists", "copies")
+next_song = Command("keeping", "load", {"steps": 1})
+previous_song = Command("keeping", "load", {"steps": -1})
+setlist = Command("performing", "setlist")
+programs = Command("performing", "programs")
+lock = Command("switching", "lock")
+pedal = Command("switching", "pedal")
+thru = Command("switching", "thru")
+teach = Command("switching", "teach")
+usb = SlowCommand("switching", "usb")
+focus = Command("switching", "focus")
+route = SlowCommand("routing", "route")
+synth = Command("charting", "synth")
+source = Command("sensing", "source")
+axis = SlowCommand("sensing", "axis")
+calibrate = SlowCommand("sensing", "calibrate")
+card = SlowCommand("cards", "card")
+backup = SlowCommand("cards", "backup")
+restore = SlowCommand("cards", "restore")
+help = SlowCommand("helping", "help")
+status = SlowCommand("running", "status")
+selftest = SlowCommand("checking", "selftest")
 
 __all__ = (
     "move", "outputs", "likes", "like", "place", "dislike", "hold", "explore", "nudge", "cancel",
     "randomise", "undo", "jolt", "strength", "rate", "noise", "smoothing", "save", "load",
     "delete", "slots", "new", "forget", "route", "source", "pedal", "focus", "help", "status",
-    "start", "stop", "selftest", "relearn", "copies",
+    "start", "stop", "selftest", "relearn", "copies", "next_song", "previous_song", "setlist",
+    "programs", "lock", "thru", "teach", "usb", "synth", "axis", "calibrate", "card", "backup",
+    "restore",
 )  # fmt: skip

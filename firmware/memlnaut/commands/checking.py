@@ -8,12 +8,14 @@ from array import array
 import board
 from micropython import const
 from nisps import MLP, Adam, RMSProp, kernels
-from nisps.kernels.program import Program
+from nisps.kernels.on_demand import fetch_compiler, new_program
 from nisps.kernels.views import Buffer
 from nisps.stack import Passes
 
+from .. import session
 from ..heap import Packed
-from ..midi import read_waiting
+from ..mappings import tidy
+from ..ticker import between_ticks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +29,22 @@ _REPORTED_MOVE = const(4_000)
 _WIDE_TRAVEL = const(32_768)
 
 
-def check_unit(instrument: "Instrument", controls_ms: int) -> bool:
+def selftest(seconds: float = 30) -> bool:
+    if not isinstance(seconds, (int, float)) or not 0 <= seconds <= 3600:
+        raise ValueError(f"seconds must be from 0 to 3600, not {seconds!r}")
+    instrument = session.instrument()
+    was_running = instrument.ticker.running
+    try:
+        between_ticks(instrument.stop)  # so that trying a Forget button forgets nothing
+        between_ticks(fetch_compiler)
+        return _check_unit(instrument, int(seconds * 1000))
+    finally:
+        tidy()
+        if was_running:
+            between_ticks(instrument.start)
+
+
+def _check_unit(instrument: "Instrument", controls_ms: int) -> bool:
     print(f"{board.TITLE}, {kernels.active()} kernels")
     passed = True
     with Packed():
@@ -45,9 +62,36 @@ def check_unit(instrument: "Instrument", controls_ms: int) -> bool:
     except MemoryError:  # the controls can be checked all the same
         pass
     print("training step (10-16-16-32, 8 examples, RMSProp):", took)
+    passed &= _check_sockets(instrument)
     if controls_ms:
         passed &= ControlCheck(instrument).run(controls_ms)
     print("selftest passed" if passed else "selftest did not pass")
+    return passed
+
+
+def _check_sockets(instrument: "Instrument") -> bool:
+    """Nothing need be plugged in, but what is must work."""
+    usb, passed = instrument.destinations.usb, True
+    if usb and usb.is_on:
+        passed = usb.is_open
+        print("USB MIDI:", "ok" if passed else "FAILED, no computer has taken it up")
+    else:
+        print("USB MIDI: off")
+    if instrument.screen and instrument.screen.touch:
+        answers = between_ticks(instrument.screen.touch.answers)
+        print("touch panel:", "ok" if answers else "FAILED, it does not answer")
+        passed &= answers
+    if hasattr(board, "CARD"):
+        from ..card import NoCard, try_out
+
+        try:
+            try_out()
+            print("SD card: ok")
+        except NoCard:
+            print("SD card: none")
+        except OSError as error:
+            print("SD card: FAILED.", error)
+            passed = False
     return passed
 
 
@@ -60,7 +104,7 @@ def _network_answers() -> "list[tuple[str, list[float], Sequence[float]]]":
         ("forward pass", list(net.predict(x)), (1.99,))
     ]
 
-    p, gradients = Program(), array("f", [0] * 9)
+    p, gradients = new_program(), array("f", [0] * 9)
     passes, error = (
         Passes(p, net.stack, Buffer("weights", net.parameters), p.constant(x)),
         p.vector(),
@@ -119,10 +163,12 @@ class ControlCheck:
         self._untried = set(self._seen) | set(getattr(board, "SWITCHES", ()))
         if instrument.encoder:
             self._untried.add("encoder")
-        self._midi_bytes = bytearray(48)
+        self._touch = instrument.screen and instrument.screen.touch
+        if self._touch:
+            self._untried.add("touch")
 
     def run(self, limit_ms: int) -> bool:
-        print("Work every switch, and turn everything else from end to end. Ctrl-C stops.")
+        print("Work every control, each from end to end. Ctrl-C stops.")
         began = time.ticks_ms()
         while self._untried and time.ticks_diff(time.ticks_ms(), began) < limit_ms:
             self._poll()
@@ -147,10 +193,16 @@ class ControlCheck:
         if steps:
             self._untried.discard("encoder")
             print(f"encoder: {steps:+d}")
-        count = read_waiting(instrument.midi, self._midi_bytes) if instrument.midi else 0
-        message = [f"{byte:02x}" for byte in self._midi_bytes[:count] if byte < 0xF8]
-        if message:
-            print("MIDI in:", " ".join(message))
+        if self._touch and self._touch.poll() and self._touch.is_new:
+            self._untried.discard("touch")
+            print(f"touch: {self._touch.x}, {self._touch.y}")
+        for port in instrument.destinations.all:
+            for at in range(0, port.receive(), 4):
+                if port.events[at + 1] < 0xF8:
+                    message = port.events[
+                        at + 1 : at + (3 if port.events[at + 1] >> 5 == 6 else 4)
+                    ]
+                    print("MIDI in:" if port.IS_WIRE else "USB in:", message.hex(" "))
 
     def _levels(self) -> list[tuple[str, int]]:
         levels: list[tuple[str, int]] = []

@@ -5,6 +5,7 @@ import sys
 import machine
 
 from .. import session
+from ..heap import borrow
 from ..ticker import between_ticks
 
 TYPE_CHECKING = False
@@ -12,25 +13,42 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
+_OFTEN = "playing"  # which stays until another is needed, for the sake of a script's loop
+
+_kept: "dict[str, Any]" = {}
 _unprinted: list[str] = []
 
 
 class Command:
-    """A decorator. The function runs between two ticks, and what it says is printed after."""
+    """It runs between two ticks, and what it says is printed after.
+
+    Its module is fetched for each use, as a Pico has no room to keep them all. `given` are options
+    for a function that serves several commands.
+    """
 
     HOLDS_TICKS = True
+    _given: "Any" = ()
 
-    def __init__(self, function: "Callable[..., Any]") -> None:
-        self._function = function
+    def __init__(self, module: str, name: str, given: "dict[str, Any] | None" = None) -> None:
+        self._module, self._name = module, name
+        if given:
+            self._given = given
 
     def __call__(self, *arguments: object, **options: object) -> "Any":
         try:
+            module = self._module
+            if module not in _kept:
+                between_ticks(_fetch, module)
+            function = getattr(
+                _kept[module] if module == _OFTEN else _kept.pop(module), self._name
+            )
+            options.update(self._given)
             if not self.HOLDS_TICKS:
-                return self._function(*arguments, **options)
+                return function(*arguments, **options)
             wake = session.instrument().wake
             between_ticks(wake)  # Ctrl-C may have cut a load short
             try:
-                return between_ticks(self._function, *arguments, **options)
+                return between_ticks(function, *arguments, **options)
             finally:
                 between_ticks(wake)
         except ValueError as error:
@@ -45,7 +63,7 @@ class Command:
             _print_news()
 
     def __repr__(self) -> str:
-        return f"Type {self._function.__name__}() to use it, or help() for all the commands."
+        return "Add () to use this command, or type help() for them all."
 
 
 class SlowCommand(Command):
@@ -53,6 +71,20 @@ class SlowCommand(Command):
     of its calls, which must therefore be shallow."""
 
     HOLDS_TICKS = False
+
+
+def _fetch(module: str) -> None:
+    _kept.clear()
+    _kept[module] = borrow("commands." + module)
+
+
+def change(action: "Callable[..., Any]", *arguments: object, **options: object) -> None:
+    """For a SlowCommand."""
+    between_ticks(session.instrument().wake)
+    try:
+        between_ticks(action, *arguments, **options)
+    finally:
+        between_ticks(session.instrument().wake)
 
 
 def say(text: str) -> None:
@@ -80,3 +112,13 @@ def as_list(given: "Sequence[Any]") -> "Sequence[Any]":
 
 def as_point(position: "Sequence[float]") -> str:
     return "(" + ", ".join([f"{value:.2f}" for value in position]) + ")"
+
+
+def on_or_off(what: str, on: object) -> bool:
+    if on not in (True, False):
+        raise ValueError(f"{what} is True or False, not {on!r}")
+    return bool(on)
+
+
+def say_outcome(what: str, rescued: str | None) -> None:
+    say(f"{what}; your unsaved work is in the copy {rescued!r}" if rescued else what)

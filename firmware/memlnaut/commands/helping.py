@@ -2,8 +2,6 @@
 
 import builtins
 
-from .common import SlowCommand
-
 _HELP = """\
 Play    move(0.2, 0.8)     go there, until the joystick is moved
         outputs() likes()  what is heard; where the likes are
@@ -15,18 +13,20 @@ Teach   like() dislike()   this sound, here; like(0.1, ...) gives the values
         relearn()          drop the random field, and learn the likes alone
         focus(1, 3)        only these outputs may move; focus() frees them all
 Knobs   strength(0..2) rate(0..2) noise(0..1) smoothing(0..1)
-Keep    save("pad") load("pad") delete("pad") slots()
-        copies()           work kept from being lost; load() takes these too
+Keep    save("pad", program=3) load("pad") delete("pad") slots() copies()
         new(outputs=24)    a fresh mapping; it also takes inputs and hidden
-MIDI    route()            where each output goes
-        route(1, cc=74, channel=2, low=0, high=127)
-        route(channel=10)  every output; route(1, False) mutes one
+Songs   next_song() previous_song() setlist("pad", "bass") programs()
+        lock(True)         the panel can then change nothing
+MIDI    synth("tr8s")      route and size by a chart; synth() lists them
+        route()            where each output goes; route(1, False) mutes one
+        route(1, cc=74, channel=2, name="cutoff", low=0, high=127, steps=4)
+        usb(True) thru(True) teach(False) pedal(True)
 Input   source("midi")     or "joystick", "sensor", "typed"
-        pedal(True)        CC 1-4 like, dislike, randomise and forget
+        calibrate() axis() learn each input's range; list them, or change one
+Card    card() backup() restore()
 Board   status() selftest() stop() start()"""
 
 
-@SlowCommand
 def help(*topic: object) -> None:
     if topic:
         builtins.help(*topic)

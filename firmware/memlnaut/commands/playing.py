@@ -4,7 +4,7 @@ import time
 
 from ..session import instrument
 from ..settings import whole_number
-from .common import Command, SlowCommand, as_list, as_point, say
+from .common import as_list, as_point, change, say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-@Command
 def move(*position: "Any") -> None:
     """Inputs that are left out stay where they are."""
     given = _fractions(position)
@@ -21,12 +20,10 @@ def move(*position: "Any") -> None:
         say("Nothing is sent until you type start()")
 
 
-@Command
 def outputs() -> list[float]:
     return [round(value, 3) for value in instrument().mapper.output]
 
 
-@Command
 def likes() -> list[list[float]]:
     """The position of each like, oldest first."""
     mapper = instrument().mapper
@@ -36,7 +33,6 @@ def likes() -> list[list[float]]:
     ]
 
 
-@Command
 def like(*values: "Any") -> None:
     gestures, mapper = instrument().gestures, instrument().mapper
     gestures.like(_fractions(values) if values else None)
@@ -46,85 +42,65 @@ def like(*values: "Any") -> None:
     )
 
 
-place = like
-
-
-@Command
 def dislike() -> None:
     likes = instrument().mapper.like_count
     instrument().gestures.dislike()
     _hear_gesture("; undo() brings it back" if instrument().mapper.like_count < likes else "")
 
 
-@Command
 def relearn() -> None:
     instrument().gestures.relearn()
     _hear_gesture()
 
 
-@Command
 def hold() -> None:
     instrument().gestures.hold()
     _hear_gesture()
 
 
-@Command
 def explore() -> None:
     instrument().gestures.explore()
     _hear_gesture()
 
 
-@Command
 def nudge() -> None:
     instrument().gestures.nudge()
     _hear_gesture()
 
 
-@Command
 def cancel() -> None:
     instrument().gestures.cancel()
     _hear_gesture()
 
 
-@Command
 def randomise() -> None:
     instrument().gestures.randomise()
     _hear_gesture()
 
 
-@Command
 def undo() -> None:
     instrument().gestures.undo()
     _hear_gesture()
 
 
-@SlowCommand
 def jolt(ms: int = 300) -> None:
     whole_number("ms", ms, 1, 60_000)
     try:
-        _start_jolt()
+        change(instrument().gestures.jolt, True)
         time.sleep_ms(ms)
     finally:
-        _end_jolt()
+        change(_end_jolt)
 
 
-@Command
-def _start_jolt() -> None:
-    instrument().gestures.jolt(True)
-
-
-@Command
 def _end_jolt() -> None:
     instrument().gestures.jolt(False)
     _hear_gesture()
 
 
-@Command
 def strength(value: float | None = None) -> float | None:
     return _knob("dislike_strength", value)
 
 
-@Command
 def rate(value: float | None = None) -> float | None:
     found = _knob("learning_rate", value)
     if value == 0:
@@ -133,12 +109,10 @@ def rate(value: float | None = None) -> float | None:
     return found
 
 
-@Command
 def noise(value: float | None = None) -> float | None:
     return _knob("noise", value)
 
 
-@Command
 def smoothing(value: float | None = None) -> float | None:
     return _knob("smoothing", value)
 

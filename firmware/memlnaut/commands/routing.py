@@ -1,77 +1,44 @@
-"""Commands that say where inputs come from, and where outputs go."""
+"""The command that says where outputs go."""
 
+from .. import editing, names, rigs, wording
 from ..session import instrument
-from ..settings import whole_number
-from ..ticker import between_ticks
-from .common import Command, SlowCommand, as_list
+from .common import change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
-@SlowCommand
 def route(
-    output: int | None = None,
+    output: int | str | None = None,
     cc: int | None = None,
     channel: int | None = None,
     low: int | None = None,
     high: int | None = None,
+    **more: "Any",
 ) -> None:
-    """Change what is given, and show the result. Outputs count from 1."""
-    count = instrument().mapper.outputs
-    routes = instrument().store.settings.routes
-    given = (channel, cc, low, high)
+    """Change what is given, and show the result. An output goes by its name, or its number."""
+    store = instrument().store
+    changes = editing.given_changes(
+        rigs.ROUTE_KEYS, dict(more, cc=cc, channel=channel, low=low, high=high)
+    )
     if output is not None:
-        whole_number("output", output, 1, count)
-    elif given[1:] != (None, None, None):
+        output = editing.number_of(store, "outputs", output)
+        if changes:
+            change(editing.set_route, store, output, changes)
+    elif list(changes) == ["channel"]:
+        change(editing.set_channel, store, channel)
+    elif changes:
         raise ValueError("Say which output, as in route(1, cc=74)")
-
-    def change() -> None:
-        if output is None:
-            routes.set_channel(channel)
-        else:
-            old = routes.get(output - 1)
-            fields = [kept if value is None else value for value, kept in zip(given, old)]
-            if cc is False:
-                fields[1] = None
-            routes.set(output - 1, *fields)
-        instrument().store.write_settings()
-
-    if given != (None, None, None, None):
-        between_ticks(change)
-    for index in range(count):
-        this = routes.get(index)
+    stored, count = store.rig.stored, store.mapper.outputs
+    asked = rigs.route_of(stored, output - 1) if output else {}
+    for index, name in enumerate(names.given(store.mapper.metadata, "outputs", count)):
+        this = rigs.route_of(stored, index)
         # Outputs that share a controller fight over it, so they are shown together.
-        shared = output and this[1] is not None and this[:2] == routes.get(output - 1)[:2]
-        if output in (None, index + 1) or shared:
-            target = "muted" if this[1] is None else f"CC {this[1]}, {this[2]} to {this[3]}"
-            print(f"output {index + 1}: channel {this[0]}, {target}")
-
-
-@Command
-def source(name: str | None = None) -> str | None:
-    if name is None:
-        return instrument().store.settings.source
-    instrument().inputs.choose(name)
-    instrument().store.write_settings()
-    return None
-
-
-@Command
-def pedal(on: bool | None = None) -> bool | None:
-    if on is None:
-        return instrument().store.settings.pedal
-    if on not in (True, False):
-        raise ValueError(f"The pedal is True or False, not {on!r}")
-    instrument().inputs.use_pedal(bool(on))
-    instrument().store.write_settings()
-    return None
-
-
-@Command
-def focus(*numbers: "Any") -> None:
-    """Let only these outputs move. They count from 1."""
-    mapper = instrument().mapper
-    chosen = [whole_number("An output", number, 1, mapper.outputs) for number in as_list(numbers)]
-    mapper.focus([n + 1 in chosen for n in range(mapper.outputs)] if chosen else None)
+        shared = asked.get("channel") == this["channel"] and wording.address(this) != "muted"
+        if (
+            output in (None, index + 1)
+            or shared
+            and wording.address(this) == wording.address(asked)
+        ):
+            print(wording.output(index, name, this))

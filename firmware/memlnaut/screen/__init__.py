@@ -1,11 +1,15 @@
-"""The screen: three pages, which the encoder turns, drawn a few tiles in each tick."""
+"""The screen: three pages, worked by the dial or a finger, and drawn a few tiles in each tick."""
 
 import board
+import micropython
 from micropython import const
 
 from .ili9341 import HEIGHT, ILI9341, TILE, WIDTH
-from .menus import SetupPage, SlotsPage
+from .menus import SlotsPage
+from .page import tab_at
 from .play import PlayPage
+from .setup import SetupPage
+from .touch import Touch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +19,13 @@ if TYPE_CHECKING:
     from ..store import Store
     from .page import Page
     from .scene import Scene
+    from .targets import Targets
 
 _ALL_TILES = WIDTH * HEIGHT // (TILE * TILE)
 # How many tiles a tick draws: of a new page, and with time to spare. Any other tick draws one.
 _COVERING_TILES = const(4)
 _SPARE_TILES = const(2)
+_FIRST_TICKS = const(6)
 
 
 class Screen:
@@ -29,48 +35,98 @@ class Screen:
         self._store = store
         self._notices = notices
         self._gestures = gestures
+        self._inputs = inputs
         self._display = ILI9341(board.SCREEN)
+        self.touch: Touch | None = None
+        if "touch_cs" in board.SCREEN:
+            self.touch = Touch(self._display.spi, board.SCREEN["touch_cs"], store.settings)
         self._pixels = bytearray(2 * TILE * TILE)
         self._slots = SlotsPage(store, notices, gestures)
+        self._setup = SetupPage(store, notices, gestures, inputs, self.touch and self.calibrate)
         self._pages: list[Page] = [
-            PlayPage(store, notices, gestures),
+            PlayPage(store, notices, gestures, inputs),
             self._slots,
-            SetupPage(store, notices, gestures, inputs),
+            self._setup,
         ]
-        self._index = 0
-        self._tiles_to_cover = _ALL_TILES  # until the last page is gone
+        self._changes, self._stale = store.changes, 0
+        self._turn_to(0)
 
-    def attach(self) -> None:
-        """Lay the playing page out for a new mapper."""
-        page = PlayPage(self._store, self._notices, self._gestures)
-        if self._index == 0:
-            self._cover_with(page)
-        self._pages[0] = page
+    def follow_store(self) -> None:
+        """Lay the playing page out for a new mapper or rig."""
+        if self._changes != self._store.changes:
+            page = PlayPage(self._store, self._notices, self._gestures, self._inputs)
+            if self._page is self._pages[0]:
+                self._cover_with(page)
+            self._pages[0] = page
+            self._setup.list_rows()
+            self._changes = self._store.changes
 
-    def turn(self, steps: int) -> None:
+    def poll(self, steps: int) -> None:
         """Comes first in each tick, so that the dial never works on a stale list of slots."""
-        if self._slots.revision != self._store.slots_revision:
+        if self._slots.revision != self._store.slots_revision and self._page is self._slots:
             self._slots.list_slots()
-        if not steps:
-            return
-        self._notices.banner = b""
-        page = self._pages[self._index]
-        if page.entered:
-            page.turn(steps)
-        else:
-            index = (self._index + steps) % len(self._pages)
-            self._cover_with(self._pages[index])
-            self._index = index
+        if steps and self._is_free():
+            if self._page.entered:
+                self._page.turn(steps)
+            else:
+                self._turn_to((self._index + steps) % len(self._pages))
+        if self.touch is not None and self.touch.poll():
+            self._follow_finger(self.touch)
 
     def select(self) -> None:
+        if self._is_free():
+            self._attempt(False)
+
+    def calibrate(self) -> "Targets":
+        from .targets import Targets
+
+        targets = Targets(self._store, self._notices, self._gestures, self.touch)
+        self._cover_with(targets)
+        return targets
+
+    def _is_free(self) -> bool:
         self._notices.banner = b""
+        if self._store.settings.locked:
+            self._gestures.announce(b"locked")
+        return not self._store.settings.locked
+
+    def _follow_finger(self, touch: Touch) -> None:
+        if touch.is_new and self._is_free():
+            tab = tab_at(touch.x, touch.y)
+            if tab >= 0 and self._page is self._pages[self._index]:
+                self._page.entered = False
+                self._turn_to(tab)
+            else:
+                self._attempt(True)
+        if not self._store.settings.locked:
+            self._page.drag(touch.x, touch.y)
+
+    @micropython.native  # whose frame is on the stack: its handler would put it on the heap
+    def _attempt(self, by_touch: bool) -> None:
         try:
-            self._pages[self._index].select()
+            if by_touch and self.touch is not None:
+                self._page.tap(self.touch.x, self.touch.y)
+            else:
+                self._page.select()
         except (OSError, ValueError) as error:
             self._notices.add(str(error))
 
+    def _turn_to(self, index: int) -> None:
+        self._index = index
+        self._cover_with(self._pages[index])
+
     def draw(self, spare_time: bool) -> None:
-        page = self._pages[self._index]
+        if self._changes != self._store.changes:
+            # A new song's values go out first.
+            self._stale += 1
+            if self._stale < _FIRST_TICKS:
+                return
+            self._store.visits += 1
+            self.follow_store()
+        self._stale = 0
+        if self._page.is_over:
+            self._turn_to(self._index)
+        page = self._page
         page.refresh()
         tiles = _COVERING_TILES if self._tiles_to_cover else _SPARE_TILES if spare_time else 1
         while tiles and self._draw_tile(page.scene):
@@ -90,4 +146,5 @@ class Screen:
 
     def _cover_with(self, page: "Page") -> None:
         page.scene.change_all()
+        self._page = page
         self._tiles_to_cover = _ALL_TILES

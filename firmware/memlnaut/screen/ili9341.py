@@ -9,7 +9,7 @@ WIDTH = const(320)
 HEIGHT = const(240)
 TILE = const(16)
 
-_BAUD = const(24_000_000)  # the most that the default peripheral clock gives
+BAUD = const(24_000_000)  # the most that the default peripheral clock gives
 
 _SET_UP = (
     (b"\xc0", b"\x23"),  # power
@@ -34,15 +34,16 @@ class ILI9341:
             Pin(pins["touch_cs"], Pin.OUT, value=1)  # it shares the bus, and must keep off it
         self._select = Pin(pins["cs"], Pin.OUT, value=1)
         self._data_mode = Pin(pins["dc"], Pin.OUT, value=1)
-        self._write = SPI(
+        self.spi = SPI(
             pins["spi"],
-            baudrate=_BAUD,
+            baudrate=BAUD,
             polarity=0,
             phase=0,
             sck=Pin(pins["sck"]),
             mosi=Pin(pins["mosi"]),
             miso=Pin(pins["miso"]),
-        ).write
+        )
+        self._write = self.spi.write
         self._spans = [
             start.to_bytes(2, "big") + (start + TILE - 1).to_bytes(2, "big")
             for start in range(0, WIDTH, TILE)

@@ -1,27 +1,24 @@
-"""The pages that are lists: slots to save and load, and the set-up."""
+"""A page that is a list, and the one of slots to save and load."""
 
 from micropython import const
 
-from .. import slots
-from .page import AMBER, GREY, RULE, TEAL, WHITE, Page
+from .. import listing, slots
+from .page import AMBER, GREY, RULE, TEAL, WHITE, Page, shortened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..gestures import Gestures
-    from ..inputs import Inputs
     from ..notices import Notices
     from ..store import Store
 
 _ROWS = const(8)
 _TOP = const(32)
 _PITCH = const(20)
+_VALUES_LEFT = const(214)
 _Y = const(1)  # fields of a shape in a Group
 _WIDTH = const(2)
 
-_INPUT = const(1)  # the rows of the set-up
-_PEDAL = const(2)
-_CHANNEL = const(3)
-_FORGET = const(4)
+_NONE: list[bytes] = []
 
 
 class Menu(Page):
@@ -38,7 +35,7 @@ class Menu(Page):
         self._bar = scene.group([scene.box(8, _TOP, 0, _PITCH, RULE)])
         tops = range(_TOP + 3, _TOP + _ROWS * _PITCH, _PITCH)
         self._names = [scene.label(14, y, 16, WHITE, large=True) for y in tops]
-        self._values = [scene.label(214, y, 8, TEAL, large=True) for y in tops]
+        self._values = [scene.label(_VALUES_LEFT, y, 8, TEAL, large=True) for y in tops]
         self._next_line = 0
         self.jobs.append(self._refresh_line)
 
@@ -57,8 +54,12 @@ class Menu(Page):
 
     def hint(self) -> bytes:
         if not self.entered:
-            return b"Push the dial to use this page."
-        return b"Turn to choose, then push." if self.choices else b"Turn to a row, then push."
+            return b"Push the dial, or tap a row."
+        if self.choices:
+            return b"Turn, or tap the value. Then push, or tap the name."
+        if self.rows > _ROWS:
+            return b"Turn to a row, then push. Tap here for more rows."
+        return b"Turn to a row, then push."
 
     def turn(self, steps: int) -> None:
         if self.choices:
@@ -68,12 +69,30 @@ class Menu(Page):
 
     def select(self) -> None:
         if self.choices:
-            self.choices = []
+            self.choices = _NONE
             self.take(self.choice)
         elif self.row:
             self.open_row()
         else:
             self.entered = not self.entered
+
+    def tap(self, x: int, y: int) -> None:
+        first = self.row - self.row % _ROWS
+        row = first + (y - _TOP) // _PITCH
+        if row == self.row and self.choices:
+            if x < _VALUES_LEFT:
+                self.select()
+            else:
+                self.choice = (self.choice + 1) % len(self.choices)
+        elif row >= first + _ROWS:
+            self._go_to(first + _ROWS if first + _ROWS < self.rows else 0)
+        elif first <= row < self.rows:
+            self._go_to(row)
+            self.select()
+
+    def _go_to(self, row: int) -> None:
+        self.entered, self.choices = True, _NONE
+        self.turn(row - self.row)
 
     def _refresh_line(self) -> None:
         self._bar.wanted[_Y] = _TOP + self.row % _ROWS * _PITCH
@@ -102,14 +121,14 @@ class SlotsPage(Menu):
     def list_slots(self) -> None:
         """Read the names on view. The rest stay on the flash, however many there are."""
         self.store.visits += 1
-        revision, names = self.store.slots_revision, slots.names(slots.ALL)
+        revision, names = self.store.slots_revision, listing.names(listing.ALL)
         self.choices = []  # the open row may now be another slot
         rows = 2 + len(names)  # after Back, and Save as new
         self.row = min(self.row, rows - 1)
         first = self.row - self.row % _ROWS - 2
         shown = [""] * -first + names[max(0, first) : first + _ROWS] + [""] * _ROWS
         self._shown = [
-            (name, _shortened(name).encode(), b"    copy" if slots.is_copy(name) else b"")
+            (name, shortened(name), b"    copy" if slots.is_copy(name) else b"")
             for name in shown[:_ROWS]
         ]
         self.rows, self.revision = rows, revision
@@ -137,68 +156,10 @@ class SlotsPage(Menu):
     def take(self, choice: int) -> None:
         name = self._shown[self.row % _ROWS][0]
         if choice == 0:
-            rescued = self.store.load(name)
-            self.gestures.announce(b"loaded, old kept" if rescued else b"loaded")
+            self.gestures.load_song(name)
         elif choice == 1:
             self._save(name)
 
     def _save(self, name: str) -> None:
         self.store.save(name, True)
         self.gestures.announce(b"saved, old kept" if self.store.replaced else b"saved")
-
-
-def _shortened(name: str) -> str:
-    """Names often differ only at the end, so it is the middle that goes."""
-    return name if len(name) <= 16 else name[:10] + ".." + name[-4:]
-
-
-def _ranged_right(texts: list[str]) -> list[bytes]:
-    return [f"{text:>8}".encode() for text in texts]
-
-
-class SetupPage(Menu):
-    def __init__(
-        self, store: "Store", notices: "Notices", gestures: "Gestures", inputs: "Inputs"
-    ) -> None:
-        super().__init__(2, store, notices, gestures)
-        self._inputs = inputs
-        self._sources = inputs.sources()
-        self._options = (
-            (b"Input", _ranged_right(self._sources)),
-            (b"Foot controller", _ranged_right(["off", "on"])),
-            (b"MIDI channel", _ranged_right([str(channel) for channel in range(1, 17)])),
-            (b"Forget all likes", _ranged_right(["no", "yes"])),
-        )
-        self.rows = 1 + len(self._options)
-
-    def name(self, row: int) -> bytes:
-        return self._options[row - 1][0]
-
-    def value(self, row: int) -> bytes:
-        return self._options[row - 1][1][self._setting(row)]
-
-    def open_row(self) -> None:
-        self.choice = self._setting(self.row)
-        self.choices = self._options[self.row - 1][1]
-
-    def take(self, choice: int) -> None:
-        if choice == self._setting(self.row):
-            return
-        if self.row == _FORGET:
-            self.gestures.forget_or_tell()
-            return
-        if self.row == _INPUT:
-            self._inputs.choose(self._sources[choice])
-        elif self.row == _PEDAL:
-            self._inputs.use_pedal(bool(choice))
-        else:
-            self.store.settings.routes.set_channel(choice + 1)
-        self.store.write_settings()
-
-    def _setting(self, row: int) -> int:
-        settings = self.store.settings
-        if row == _INPUT:
-            return self._sources.index(settings.source) if settings.source in self._sources else 0
-        if row == _PEDAL:
-            return int(settings.pedal)
-        return settings.routes.table[0] - 1 if row == _CHANNEL else 0

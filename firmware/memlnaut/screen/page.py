@@ -26,6 +26,9 @@ VIOLET = colour(0xA890FF)
 
 _TABS = (b"PLAY", b"SLOTS", b"SETUP")
 _LINE_LETTERS = const(51)
+_LOCKED = b"Locked. lock(False) at the prompt frees the panel."
+_TABS_LEFT = const(202)
+_TABS_BOTTOM = const(30)
 
 
 class Page:
@@ -35,12 +38,13 @@ class Page:
         self._notices = notices
         self._board_title = board.TITLE.encode()
         self.entered = False  # the encoder belongs to the page, and no longer turns pages
+        self.is_over = False  # for one that is shown in place of the others for a while
         self.scene = scene = Scene()
         scene.box(0, 0, WIDTH, HEIGHT, NIGHT)
         scene.box(0, 0, WIDTH, 25, PANEL)
         self._saved_lamp = scene.disc(8, 8, 8, TEAL)
         self._title = scene.label(22, 5, 14, WHITE, large=True)
-        x = 202
+        x = _TABS_LEFT
         for index, name in enumerate(_TABS):
             scene.label(x, 9, name, WHITE if index == tab else GREY)
             if index == tab:
@@ -69,18 +73,30 @@ class Page:
     def select(self) -> None:
         pass
 
+    def tap(self, x: int, y: int) -> None:
+        pass
+
+    def drag(self, x: int, y: int) -> None:
+        """Comes for as long as a finger is down."""
+
+    def headline(self) -> bytes:
+        return self.gestures.last
+
     def _refresh_frame(self) -> None:
         scene, percent = self.scene, self.gestures.percent
         scene.write(self._title, self.store.slot_title or self._board_title)
         scene.recolour(self._saved_lamp, AMBER if self.store.unsaved else TEAL)
-        scene.write(self._gesture, self.gestures.last)
+        scene.write(self._gesture, self.headline())
         if percent < 0:
             scene.write(self._percent, b"")
         else:
             scene.number(self._percent, percent)
         scene.write(self._percent_sign, b"" if percent < 0 else b"%")
         scene.recolour(self._line, CORAL if self._notices.banner else GREY)
-        scene.write(self._line, self._banner_line() if self._notices.banner else self.hint())
+        if self._notices.banner:
+            scene.write(self._line, self._banner_line())
+        else:
+            scene.write(self._line, _LOCKED if self.store.settings.locked else self.hint())
 
     def _banner_line(self) -> bytes:
         """A long notice is shown a line at a time, for four seconds each."""
@@ -88,6 +104,23 @@ class Page:
         if banner is not self._banner:
             self._banner_lines, self._banner = _wrapped(banner), banner
         return self._banner_lines[(self._notices.age_ms() >> 12) % len(self._banner_lines)]
+
+
+def tab_at(x: int, y: int) -> int:
+    """Or -1."""
+    x -= _TABS_LEFT - 7
+    if x < 0 or y >= _TABS_BOTTOM:
+        return -1
+    index = 0
+    while index < len(_TABS) - 1 and x >= 6 * len(_TABS[index]) + 13:
+        x -= 6 * len(_TABS[index]) + 13
+        index += 1
+    return index
+
+
+def shortened(name: str) -> bytes:
+    """Names often differ only at the end, so it is the middle that goes."""
+    return (name if len(name) <= 16 else name[:10] + ".." + name[-4:]).encode()
 
 
 def _wrapped(text: bytes) -> list[bytes]:

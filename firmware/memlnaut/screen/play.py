@@ -5,8 +5,9 @@ from array import array
 import micropython
 from micropython import const
 
-from ..settings import MUTED
-from .page import AMBER, CORAL, GREY, NIGHT, PANEL, RULE, TEAL, VIOLET, WHITE, Page
+from .. import names, songs
+from ..routes import COARSE, HEAD, NONE, NRPN, ROUTE
+from .page import AMBER, CORAL, GREY, NIGHT, PANEL, RULE, TEAL, VIOLET, WHITE, Page, shortened
 from .painter import HOLLOW
 
 TYPE_CHECKING = False
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from viper_types import ptr8, ptr32
 
     from ..gestures import Gestures
+    from ..inputs import Inputs
     from ..notices import Notices
     from ..store import Store
     from .scene import Group
@@ -26,6 +28,10 @@ _DEPTH_LEFT = const(171)
 _BARS_LEFT = const(204)
 _BAR_WIDTH = const(108)
 _MOST_LABELS = const(20)
+_NAMES_LEFT = const(182)
+_NAMES_WIDTH = const(132)
+_NAMES_A_COLUMN = const(16)
+_MOST_NAMES = const(48)
 _MOST_DOTS = const(160)
 _DOTS_AT_ONCE = const(16)
 _SPAN = const(_SIDE - 2 * _MARGIN)
@@ -41,10 +47,12 @@ _ARRANGED = const(5)
 
 
 @micropython.viper
-def _lay_bars(bars: ptr32, count: int, levels: ptr32, focused: ptr8, colour: int) -> int:
-    for index in range(count):
-        bars[index * _ARRANGED + _WIDTH] = 1 + (levels[index] * _BAR_WIDTH >> 16)
-        bars[index * _ARRANGED + _COLOUR] = colour if focused[index] else int(GREY)
+def _lay_bars(bars: ptr32, sizes: ptr32, levels: ptr32, focused: ptr8, design: ptr32) -> int:
+    # `sizes` has their count, their full width and their usual colour.
+    for index in range(sizes[0]):
+        bars[index * _ARRANGED + _WIDTH] = 1 + (levels[index] * sizes[1] >> 16)
+        colour = sizes[2] if focused[index] else int(GREY)
+        bars[index * _ARRANGED + _COLOUR] = colour if design[index] >> 16 else int(AMBER)
     return 0
 
 
@@ -87,10 +95,19 @@ def _lay_dots(dots: ptr32, first: int, likes: ptr32, pins: ptr32, here: ptr32, i
 class PlayPage(Page):
     """It never keeps the mapper, as a load may need its memory."""
 
-    def __init__(self, store: "Store", notices: "Notices", gestures: "Gestures") -> None:
+    def __init__(
+        self, store: "Store", notices: "Notices", gestures: "Gestures", inputs: "Inputs"
+    ) -> None:
         super().__init__(0, store, notices, gestures)
+        self._inputs, self._has_finger = inputs, False
+        self._songs: list[str] = []
+        self._place = 0
         self._build_pad()
-        self._build_bars()
+        titles = names.given(store.mapper.metadata, "outputs", store.mapper.outputs)
+        if any(titles) and len(titles) <= _MOST_NAMES:
+            self._build_named_bars(titles)
+        else:
+            self._build_bars()
         scene, capacity = self.scene, b"/%d" % store.mapper.capacity
         scene.label(234, 200, b"likes", GREY)
         self._count = scene.label(270, 200, 7 - len(capacity), AMBER)
@@ -107,6 +124,10 @@ class PlayPage(Page):
 
     def hint(self) -> bytes:
         mapper = self.store.mapper
+        if self.entered:
+            return b"Turn to a song, then push."
+        if mapper.designing:
+            return b"Like keeps this sound here. Dislike lets it go."
         if mapper.holding:
             return b"Move, then let go to place this sound."
         if mapper.exploring:
@@ -120,6 +141,35 @@ class PlayPage(Page):
         if mapper.learning:
             return b"Learning..."
         return b"" if mapper.like_count else b"Find a sound you want to keep, and flick Like."
+
+    def headline(self) -> bytes:
+        return self._titles[self._place] if self.entered else self.gestures.last
+
+    def select(self) -> None:
+        """The first push opens the set list, and the second loads the song that it shows."""
+        store = self.store
+        if self.entered:
+            self.entered, name = False, self._songs[self._place]
+            if name != store.settings.slot:
+                self.gestures.load_song(name)
+            return
+        store.visits += 1
+        self._songs = songs.Songs().set_list()
+        self._titles = [shortened(name) for name in self._songs]
+        playing = store.settings.slot
+        self._place = self._songs.index(playing) if playing in self._songs else 0
+        self.entered = len(self._songs) > 0
+        self.gestures.announce(self.gestures.last if self.entered else b"no songs yet")
+
+    def turn(self, steps: int) -> None:
+        self._place = (self._place + steps) % len(self._songs)
+
+    def tap(self, x: int, y: int) -> None:
+        self._has_finger = x < _PAD_LEFT + _SIDE and _TOP <= y < _TOP + _SIDE
+
+    def drag(self, x: int, y: int) -> None:
+        if self._has_finger:
+            self._inputs.point(_level(x - _PAD_LEFT - _MARGIN), _level(_TOP + _SIDE - _MARGIN - y))
 
     def _build_pad(self) -> None:
         scene, mapper = self.scene, self.store.mapper
@@ -150,15 +200,35 @@ class PlayPage(Page):
         height = max(1, pitch * 7 // 10)
         first = _TOP + (_SIDE - pitch * count + pitch - height) // 2
         tops = range(first, first + pitch * count, pitch)
-        self._labels = []
-        self._next_label = 0
+        self._sizes = array("i", (count, _BAR_WIDTH, TEAL))
         if count > _MOST_LABELS:
             scene.box(_BARS_LEFT, _TOP, _BAR_WIDTH, _SIDE, PANEL)
         else:
-            for y in tops:
+            for index, y in enumerate(tops):
                 scene.box(_BARS_LEFT, y, _BAR_WIDTH, height, PANEL)
-                self._labels.append(scene.label(_BARS_LEFT - 22, y + (height - 7) // 2, 3, GREY))
+                scene.label(_BARS_LEFT - 22, y + (height - 7) // 2, self._address(index), GREY)
         self._bars = scene.group([scene.box(_BARS_LEFT, y, 0, height, TEAL) for y in tops])
+
+    def _build_named_bars(self, titles: list[str]) -> None:
+        """Each bar lies under its name, in as many columns as it takes."""
+        scene, count = self.scene, len(titles)
+        columns = -(-count // _NAMES_A_COLUMN)
+        rows, across = -(-count // columns), (_NAMES_WIDTH + 4) // columns
+        pitch, letters = min(_SIDE // rows, 24), (across - 3) // 6
+        places = [
+            (_NAMES_LEFT + n // rows * across, _TOP + n % rows * pitch) for n in range(count)
+        ]
+        height, self._sizes = max(2, pitch - 14), array("i", (count, across - 4, TEAL))
+        for index, (x, y) in enumerate(places):
+            scene.box(x, y + 8, across - 4, height, RULE)
+            scene.label(x, y, titles[index][:letters].encode() or self._address(index), GREY)
+        self._bars = scene.group([scene.box(x, y + 8, 0, height, TEAL) for x, y in places])
+
+    def _address(self, index: int) -> bytes:
+        route = self.store.rig.routes.table[index * ROUTE : (index + 1) * ROUTE]
+        if route[HEAD] & 15 != 0xB:
+            return b" PB" if route[HEAD] else b"off"
+        return b"%3d" % route[COARSE] if route[NRPN] == NONE else b"NRP"
 
     def _mood(self, usual: int) -> int:
         mapper = self.store.mapper
@@ -169,8 +239,10 @@ class PlayPage(Page):
         return VIOLET if mapper.exploring else usual
 
     def _refresh_bars(self) -> None:
-        mapper, bars, colour = self.store.mapper, self._bars, self._mood(TEAL)
-        _lay_bars(bars.wanted, bars.count, mapper.output_levels, mapper.focused, colour)
+        mapper, bars, self._sizes[2] = self.store.mapper, self._bars, self._mood(TEAL)
+        _lay_bars(
+            bars.wanted, self._sizes, mapper.output_levels, mapper.focused, mapper.playback.design
+        )
         self.scene.arrange(bars)
 
     def _refresh_cursor(self) -> None:
@@ -208,10 +280,7 @@ class PlayPage(Page):
         self.scene.number(self._count, self.store.mapper.like_count)
         # A 1 that is too far left to show keeps the leading zeros.
         self.scene.number(self._loss, 100_000 + min(self.store.mapper.loss_level // 10, 99_999))
-        if self._labels:
-            index = self._next_label = (self._next_label + 1) % len(self._labels)
-            controller = self.store.settings.routes.table[4 * index + 1]
-            if controller == MUTED:
-                self.scene.write(self._labels[index], b"off")
-            else:
-                self.scene.number(self._labels[index], controller)
+
+
+def _level(pixels: int) -> int:
+    return max(0, min(65535, pixels * 65535 // _SPAN))

@@ -10,7 +10,9 @@ from command_line import invoke, on_board, refuse, succeed
 from memlnaut_tools.commands.bridge import bridge
 from memlnaut_tools.formats.models import read_model
 from memlnaut_tools.link.connection import connect
+from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message import OscMessage
+from pythonosc.osc_message_builder import build_msg
 from pythonosc.udp_client import SimpleUDPClient
 
 LOOPBACK = "127.0.0.1"
@@ -27,7 +29,7 @@ class Patch:
     """Stands where Max or Pd would."""
 
     def __init__(self):
-        self.socket = udp_socket()
+        self.socket, self.marks = udp_socket(), 0
         with udp_socket() as spare:
             self.bridge = spare.getsockname()
         self.client = SimpleUDPClient(*self.bridge)
@@ -39,14 +41,29 @@ class Patch:
         assert message.address == "/wek/outputs"
         return message.params
 
-    def wait_for(self, wanted):
-        assert any(self.receive() == pytest.approx(wanted, abs=1e-4) for _ in range(10))
+    def wait_for(self, wanted, within=1e-4):
+        assert any(self.receive() == pytest.approx(wanted, abs=within) for _ in range(10))
+
+    def control(self, name, *values):
+        self.send("/wekinator/control/" + name, list(values))
+
+    def wait_for_training(self):
+        while OscMessage(self.socket.recv(4096)).address != "/wekinator/status/done-training":
+            pass
+
+    def settle(self):
+        """Until the bridge has dealt with all that was sent: a sound that only this asks for."""
+        self.marks += 1
+        self.control("outputs", *(mark := [self.marks / 100] * self.outputs))
+        while self.receive() != pytest.approx(mark, abs=1e-4):
+            pass
+        self.send("/memlnaut/dislike", [])  # which only lets go of it
 
     def play(self, port, performance, *options, interrupt=True):
         """Runs the bridge until `performance` is over."""
 
         def perform():
-            self.receive()
+            self.outputs = len(self.receive())
             try:
                 performance()
             finally:
@@ -139,6 +156,7 @@ def test_a_like_lands_where_the_input_was(board, patch, tmp_path):
 def test_midi_follows_the_boards_routes(board, patch, midi, tmp_path):
     with connect(board.port, soft_reset=False) as link:
         link.run("route(1, cc=74, channel=10, low=100, high=20); route(2, False)")
+        link.run("route(3, bend=True)")
     wanted = mapping(board.port, tmp_path)([0.5, 0.25])
 
     def performance():
@@ -146,9 +164,11 @@ def test_midi_follows_the_boards_routes(board, patch, midi, tmp_path):
         patch.wait_for(wanted)
 
     patch.play(board.port, performance, "--midi", "two")
-    last = {(message.channel, message.control): message.value for message in midi.sent}
+    last = {(m.channel, m.control): m.value for m in midi.sent if m.is_cc()}
+    bends = [message.pitch + 8192 for message in midi.sent if not message.is_cc()]
+    assert bends[-1] == pytest.approx(16383 * wanted[2], abs=2)
     assert midi.opened == [("Synth Two", False)]
-    assert last[9, 74] == round(100 - 80 * wanted[0]) and len(last) == len(wanted) - 1
+    assert last[9, 74] == round(100 - 80 * wanted[0]) and len(last) == len(wanted) - 2
 
 
 def test_what_cannot_be_opened_is_one_line(board, patch, midi, monkeypatch):
@@ -169,3 +189,116 @@ def test_a_pulled_cable_is_one_line_and_the_board_plays_on(board, patch):
     assert "Lost the link" in result.stderr
     board.plug_in()
     assert on_board(board.port, "host.running()")
+
+
+SOUNDS = {(0.2, 0.2): [0.9, 0.1, 0.5], (0.8, 0.3): [0.1, 0.3, 0.9], (0.5, 0.9): [0.4, 0.9, 0.1]}
+
+
+def test_wekinators_record_train_and_run_gets_its_sounds_back(port, patch):
+    def performance():
+        patch.control("setOutputNames", "pitch", "=cmd()", "it's")
+        patch.control("stopRunning")
+        for (x, y), sound in SOUNDS.items():
+            patch.control("outputs", *sound)
+            patch.control("startRecording")
+            for jitter in range(20):
+                patch.send("/wek/inputs", [x + jitter % 3 / 200, y - jitter % 2 / 200])
+            patch.control("stopRecording")
+            patch.send("/wek/inputs", [0.0, 1.0])  # on the way to the next
+        patch.control("train")
+        patch.wait_for_training()
+        patch.control("startRunning")
+        for position, sound in SOUNDS.items():
+            patch.send("/wek/inputs", list(position))
+            patch.wait_for(sound, 1e-3)
+        patch.control("saveModelToFile", 1, "/home/me/../show.model")
+        patch.control("deleteAllExamples")
+        patch.control("loadModelFromFile", 1, "C:\\models\\show.xml", "WITHDATA")
+        patch.settle()
+
+    result = patch.play(port, performance, "--inputs", 2, "--outputs", 3)
+    assert result.exit_code == 0 and result.stderr == ""
+    assert on_board(port, "likes(), slots(), copies()") == (list(map(list, SOUNDS)), ["show"], [])
+    assert on_board(port, "host.session.current.mapper.metadata['outputs']")[1:] == [
+        "=cmd()",
+        "it's",
+    ]
+
+
+def test_a_recorded_sweep_leaves_likes_along_its_way_however_it_is_bundled(board, patch):
+    def performance():
+        patch.control("outputs", 0.9, 0.9)
+        patch.control("disableModelRecording", 2)
+        patch.control("startRecording")
+        bundle = OscBundleBuilder(IMMEDIATELY)
+        for step in range(50):
+            bundle.add_content(build_msg("/wek/inputs", [step / 100, 0.0]))
+        patch.client.send(bundle.build())
+        patch.send(
+            "/wek/inputs/bundle", [50, *(v for n in range(50, 100) for v in (n / 100, 0.0))]
+        )
+        patch.control("stopRecording")
+        patch.settle()
+
+    assert patch.play(board.port, performance, "--outputs", 2).stderr == ""
+    likes = on_board(board.port, "host.session.current.mapper.likes()")
+    places = [place[0] for place, _ in likes]
+    assert 14 <= len(likes) <= 17 and places == sorted(places) and places[-1] > 0.9
+    assert all(sound[0] == pytest.approx(0.9, abs=1e-4) != sound[1] for _, sound in likes)
+
+
+def test_our_own_addresses(board, patch):
+    def performance():
+        patch.send("/wek/inputs", [0.25, 0.25])
+        patch.send("/memlnaut/like", [0.0, 0.75])
+        patch.send("/memlnaut/save", "one")
+        patch.send("/memlnaut/hold", 1)
+        patch.send("/wek/inputs", [1.0, 1.0])
+        patch.send("/memlnaut/hold", 0)
+        patch.send("/memlnaut/save", "two")
+        patch.send("/memlnaut/explore", 1)
+        patch.send("/memlnaut/explore", 0)
+        patch.wait_for([0, 0.75])
+        for address, values in (("next", []), ("next", 0), ("lock", 1), ("calibrate", 1)):
+            patch.send("/memlnaut/" + address, values)
+        for inputs in ([100, -1], [500, 1]):
+            patch.send("/wek/inputs", inputs)
+            patch.settle()
+        patch.send("/memlnaut/calibrate", 0)
+        patch.send("/wek/inputs", [200, -0.5])
+        patch.settle()
+        patch.wait_for([0, 0.75])
+
+    patch.play(board.port, performance, "--outputs", 2)
+    found = on_board(board.port, "host.info()['slot'], lock(), len(likes()), slots()")
+    assert found == ("one", True, 1, ["one", "two"])
+
+
+def test_what_cannot_be_done_is_told_once_and_changes_nothing(board, patch, tmp_path):
+    secret = tmp_path / "inputs.csv"
+    secret.write_text("0.9,0.9\n")
+    bad = {
+        "/unknown/\x1b": ([1], "no address"),
+        "/memlnaut/*": ([], "no address"),
+        "/memlnaut/like": ([0.5, 0.5], "takes 16"),
+        "/memlnaut/load": ("nothing", "no slot 'nothing'"),
+        "/memlnaut/save": ("x" * 40, "at most 32"),
+        "/memlnaut/program": (3.5, "whole number"),
+        "/wek/inputs/bundle": (str(secret), "opens no files"),
+        "/wekinator/control/outputs": ([64] * 16, "from 0 to 1"),
+        "/wekinator/control/train": ([], "no likes"),
+        "/wekinator/control/setInputNames": (["a", "A"], "already"),
+        "/wekinator/control/enableModelRunning": ([17], "from 1 to 16"),
+        "/wekinator/control/deleteExamplesForOutput": ([1], "one network"),
+        "/wekinator/control/loadModelFromFile": ([1, str(secret)], "no slot 'inputs'"),
+    }
+
+    def performance():
+        for address, (values, _) in 2 * list(bad.items()):
+            patch.send(address, values)
+        patch.settle()
+
+    told = patch.play(board.port, performance).stderr.splitlines()
+    assert len(told) == len(bad) and "\x1b" not in "".join(told)
+    assert all(any(reason in line for line in told) for _, reason in bad.values())
+    assert on_board(board.port, "likes(), slots(), host.info()['unsaved']") == ([], [], False)

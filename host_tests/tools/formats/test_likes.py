@@ -34,7 +34,9 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
     "text, message",
     [
         ("0,0,0,0\n", "has 4 columns, but a like here has 3"),
-        ("x,y,z\n0,0,0\n0,1,127\n", r"line 3, column 3 \('z'\): 127 is outside .* 0 to 1"),
+        ("x,y,z\n0,0,0\n0,1,128\n", r"line 3, column 3 \('z'\): 128 is outside .* 0 to 127"),
+        ("x,y,z\n0,0,0.5\n0,1,127\n", r"line 3, column 3 \('z'\): 127 is outside .* 0 to 1,"),
+        ("x,y,z\n0,0,0\n0,200,1\n", "200 is outside"),
         ("x1,y1,y2\n0,0,0\n", r"has 1 input and 2 outputs, but .* new\(1, 2\)"),
         ("tilt,out1,out2\n0,0,0\n", "has 1 input and 2 outputs"),
         ("x1,x2,x3,y1\n0,0,0,0\n", "has 3 inputs and 1 output"),

@@ -1,9 +1,12 @@
 # Activations and their slopes, as records of a program. Each is spelt out in plain arithmetic,
 # which defines its bits; a back end that knows one by name does the same steps in one pass.
 
-from .program import Program
 from .views import View
 from .words import from_bits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .program import Program
 
 ACTIVATIONS = (
     "linear",

@@ -4,12 +4,13 @@
 from micropython import const
 
 from .asm_rom import machine
-from .instructions import Instruction
 from .viper_calls import choose_call, rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from .instructions import Instruction
 
 __all__ = ("CALL_PRICE", "ROUTINES", "choose", "fuse", "machine", "rule")
 

@@ -3,13 +3,13 @@
 import micropython
 from micropython import const
 
-from .instructions import Instruction
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from viper_types import object, ptr32
+
+    from .instructions import Instruction
 
 _ROWS = const(0)
 _WIDTH = const(3)

@@ -11,7 +11,7 @@ from micropython import const
 
 from .. import checks, kernels
 from ..kernels.code import WHOLE
-from ..kernels.program import Program
+from ..kernels.on_demand import new_program
 from ..kernels.views import BATCH, Buffer, View
 from ..kernels.words import clear, copy, from_bits, zeros
 from .mapping import Mapping
@@ -21,6 +21,8 @@ from .points import Point
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import object, ptr32
+
+    from ..kernels.program import Program
 
 ERROR_SCALE = const(100_000_000)  # a mean squared error is an int in these units
 _RADIUS = const(4915)  # R, which is 0.3
@@ -153,7 +155,7 @@ class Corrections:
                 self._blending.run(out, sums)
 
     def _lay_out_check(self) -> Program:
-        mapping, pins, p = self._mapping, self._pins, Program(most=_AT_ONCE)
+        mapping, pins, p = self._mapping, self._pins, new_program(most=_AT_ONCE)
         table = View(Buffer("pins", pins.table), 0, pins.width, pins.size)
         picks = View(Buffer("chosen", self._chosen), _STALE, 1, BATCH)
         x, y = p.matrix(BATCH, pins.inputs), p.matrix(BATCH, pins.outputs)
@@ -169,7 +171,7 @@ class Corrections:
     def _lay_out_blend(self) -> Program:
         outputs = self._pins.outputs
         sound, sums = Buffer("sound", outputs).whole(), Buffer("sums", outputs + 1)
-        p, chosen = Program(sound.buffer, sums, most=_CHUNK), Buffer("chosen", self._chosen)
+        p, chosen = new_program(sound.buffer, sums, most=_CHUNK), Buffer("chosen", self._chosen)
         total, weight = sums.take(outputs), sums.take()
         weights, near = p.matrix(BATCH, 1), p.matrix(BATCH, outputs)
         p.from_int(weights, View(chosen, _GAPS, 1, BATCH))

@@ -82,7 +82,7 @@ class Mapper(Player):
         self._teach(self.pins.spot, replace)
 
     def dislike(self) -> None:
-        if self.playback.holding:
+        if self.playback.holding or self.playback.designing:
             self.release()
         elif self.pins.page[AUDITION]:
             self.explore()
@@ -103,8 +103,7 @@ class Mapper(Player):
         self.like()
 
     def release(self) -> None:
-        self.playback.stale[0] = 1
-        self.playback.holding = False
+        self.playback.let_go()
 
     def explore(self, latched: bool = False) -> None:
         """Auditions a random mapping, and again, another. Once `latched`, only cancel ends it."""
@@ -121,8 +120,8 @@ class Mapper(Player):
         self.pins.page[AUDITION] = self.pins.page[AUDITION] or NUDGED
 
     def cancel(self) -> bool:
-        """Ends holding and exploring. False if there was neither."""
-        busy = self.playback.holding or self.pins.page[AUDITION] > 0
+        """Ends holding, designing and exploring. False if there was none."""
+        busy = self.playback.holding or self.playback.designing or self.pins.page[AUDITION] > 0
         self.release()
         if self.pins.page[AUDITION]:
             self._change(True)
@@ -204,7 +203,7 @@ class Mapper(Player):
         capacity = header["capacity"]
         if 0 < capacity < file.least_capacity:
             capacity = file.least_capacity
-        mapper = Mapper(capacity=capacity, centred=net, **options)
+        mapper = Mapper(capacity=capacity, centred=net, hurry=file.hurry, **options)
         saved.read_state(mapper, header, file)
         return mapper
 
@@ -269,6 +268,8 @@ class Mapper(Player):
 
     def _change(self, spoils_draft: bool) -> None:
         """Comes before anything that changes the weights or the pins outside a tick."""
+        while self.unfinished:
+            self.finish_some()
         self.touch()
         self.randomiser.jolted = self.playback.fading = 0
         self.lesson.interrupt(spoils_draft)

@@ -10,7 +10,6 @@ from micropython import const
 
 from .. import checks
 from ..kernels.code import PAUSED, WHOLE
-from ..kernels.program import Program
 from ..kernels.views import Buffer, View
 from ..kernels.words import mix, zeros
 from ..optimisers import Optimizer
@@ -24,6 +23,8 @@ from .points import FULL
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper_types import ptr32
+
+    from ..kernels.program import Program
 
 LEARNT = const(1225)  # 0.0035 an output, which is under half a MIDI step
 MILLION = const(1_000_000)
@@ -144,7 +145,10 @@ class Lesson:
         self.progress = batches.progress
         moments = optimizer.moments_for("mapper", stack.size, stack.weights)
         self.state = State(mapping.draft, moments, self.progress)
-        self._step = Step(stack, batches, batches, optimizer, self.state, mapping.scratch)
+
+    def lay_out(self) -> None:
+        stack, batches, gradients = self._mapping.stack, self._batches, self._mapping.scratch
+        self._step = Step(stack, batches, batches, self.optimizer, self.state, gradients)
         self._price = self._step.code.price()
 
     def begin_with_newest(self) -> None:

@@ -5,10 +5,14 @@ from array import array
 from micropython import const
 
 from .. import checks
-from ..kernels.program import Program
+from ..kernels.on_demand import new_program
 from ..kernels.views import Buffer, View
 from ..network import Sequential
 from ..stack import Passes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..kernels.program import Program
 
 MOST_INPUTS = const(64)
 WIDEST = const(1024)
@@ -34,11 +38,11 @@ class Mapping:
         # A lesson's gradients, or a random network: a mapper never needs both at once.
         self.scratch: array = checks.reserve(f"a mapping of shape {net.shape}", size)
         weights, x, y = Buffer("weights", size), Buffer("x", inputs), Buffer("y", self.outputs)
-        p = Program(weights, x, y)
+        p = new_program(weights, x, y)
         self.add_forward(p, weights, self.add_centring(p, x.whole()), y.whole())
         self.evaluation = p.compile()
         target = Buffer("target", size)
-        p = Program(target, weights)
+        p = new_program(target, weights)
         p.copy(target.whole(), weights.whole())
         self.copying = p.compile()  # of a set of weights: far quicker than viper on the FPU
 

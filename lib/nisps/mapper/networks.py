@@ -3,7 +3,7 @@
 from array import array
 
 from .. import checks
-from ..kernels.program import Program
+from ..kernels.on_demand import new_program
 from ..kernels.views import Buffer, View
 from ..kernels.words import zeros
 from ..network import MLP, Sequential
@@ -26,7 +26,7 @@ def copy_of(net: Sequential) -> MLP:
 def substitute(net: Sequential, inputs: int, gain: float, shift: float) -> None:
     """Changes the first layer, so that it does with x what it did with gain * x + shift."""
     buffer, (seen, nodes) = Buffer("parameters", net.weight_count()), net.shape[:2]
-    p, biases = Program(buffer), net.stack.views(buffer)[0][1].transposed()
+    p, biases = new_program(buffer), net.stack.views(buffer)[0][1].transposed()
     live = View(buffer, 0, checks.whole("inputs", inputs, 1, seen), nodes, seen)
     sums = p.matrix(nodes, 1)
     p.add(sums, sums, live)

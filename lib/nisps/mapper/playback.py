@@ -1,14 +1,19 @@
 # What is heard: the mapping at the position, then a fade, noise, smoothing, focus and hold.
+# Over all of those lie the outputs that have been set by hand.
 
 from array import array
 
 from micropython import const
 
-from ..kernels.program import Program
+from ..kernels.on_demand import new_program
 from ..kernels.views import Buffer, View
 from ..kernels.words import clear, copy, zeros
 from .corrections import Corrections
-from .points import Point
+from .points import FREE, Point
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..kernels.program import Program
 
 # Words of `_controls`.
 _SEED = const(0)
@@ -31,7 +36,8 @@ class Playback:
         self.heard = Point(outputs)
         self.mapped = zeros("f", outputs)
         self.mask = array("f", [1] * outputs)
-        self.masked = self.holding = False
+        self.design = array("i", [FREE] * outputs)  # the levels that were set by hand
+        self.masked = self.holding = self.designing = False
         self.noise = self.smoothing = 0  # in millionths
         self.fading = 0  # ticks to go
         self._corrections, self._outputs = corrections, outputs
@@ -39,10 +45,17 @@ class Playback:
         self._offset, self._walk = zeros("f", outputs), zeros("f", 2 * outputs)
         self._controls = array("i", (seed, 0, 0, 0, 0))
         self._unsettled = 0
-        sound, controls = Buffer("sound", self._shaped).whole(), Buffer("controls", self._controls)
-        self._fade = self._lay_out_fade(sound, controls).compile()
-        self._wander = _wandering(sound, controls, Buffer("walk", self._walk)).compile()
-        self._follow = _following(sound, controls).compile(self._wander)
+        self._can_shape = False
+
+    def lay_out(self) -> None:
+        """The bare mapping plays without these."""
+        if not self._can_shape:
+            sound = Buffer("sound", self._shaped).whole()
+            controls = Buffer("controls", self._controls)
+            self._fade = self._lay_out_fade(sound, controls).compile()
+            self._wander = _wandering(sound, controls, Buffer("walk", self._walk)).compile()
+            self._follow = _following(sound, controls).compile(self._wander)
+            self._can_shape = True
 
     def price(self) -> int:
         """The cycles that a tick's programs take, with everything switched on."""
@@ -99,8 +112,19 @@ class Playback:
             sound = self._own(sound)
             self._follow.run(self.heard.values, self.mask)
         self.heard.take(sound)
+        if self.designing:
+            self.heard.overlay(self.design)
         if not self.noise:
             self._unsettled -= 1
+
+    def let_go(self) -> None:
+        """Of a sound that is held, and of the outputs that were set."""
+        self.stale[0] = 1
+        index = self._outputs if self.designing else 0
+        while index:
+            index -= 1
+            self.design[index] = FREE
+        self.holding = self.designing = False
 
     def _unsettle(self) -> None:
         self._unsettled = 1 + _LAGS_TO_SETTLE * self.smoothing // _MILLIONTHS_A_TICK
@@ -121,12 +145,14 @@ class Playback:
         return sound
 
     def _own(self, sound: array) -> array:
+        if not self._can_shape:
+            self.lay_out()
         if sound is self.mapped:
             copy(self._shaped, 0, sound, 0, self._outputs)
         return self._shaped
 
     def _lay_out_fade(self, sound: View, controls: Buffer) -> Program:
-        p, is_new = Program(), View(controls, _NEW_FADE)
+        p, is_new = new_program(), View(controls, _NEW_FADE)
         mapped, offset = (
             Buffer("mapped", self.mapped).whole(),
             Buffer("offset", self._offset).whole(),
@@ -149,7 +175,7 @@ class Playback:
 
 
 def _wandering(sound: View, controls: Buffer, state: Buffer) -> Program:
-    p, walk, smooth = Program(), state.take(sound.cols), state.take(sound.cols)
+    p, walk, smooth = new_program(), state.take(sound.cols), state.take(sound.cols)
     step, amount = p.vector(sound.cols), p.vector()
     # An Ornstein-Uhlenbeck walk with a deviation of 1 and a memory of 256 ticks, then rounded off.
     p.uniform(step, View(controls, _SEED, 2), _STREAM)
@@ -174,7 +200,7 @@ def _wandering(sound: View, controls: Buffer, state: Buffer) -> Program:
 
 def _following(sound: View, controls: Buffer) -> Program:
     heard, mask = Buffer("heard", sound.cols).whole(), Buffer("mask", sound.cols).whole()
-    p = Program(heard.buffer, mask.buffer)
+    p = new_program(heard.buffer, mask.buffer)
     ticks, share = p.vector(), p.vector(sound.cols)
     p.from_int(ticks, View(controls, _LAG))
     p.div(ticks, ticks, _MILLIONTHS_A_TICK)

@@ -43,8 +43,10 @@ class Player:
         batch_size: int | None = None,
         undo_depth: int = 8,
         centred: Sequential | None = None,
+        hurry: bool = False,
     ) -> None:
-        """`centred` is a network to take over, in the units that mapping.py gives it."""
+        """`centred` is a network to take over, in the units that mapping.py gives it. In a
+        `hurry`, it can play before it can be taught: see `finish_some`."""
         # The numbers are for reading. Nothing here trusts them, as they can be rebound.
         self.capacity = checks.whole("capacity", capacity, 1, _MOST_LIKES)
         checks.whole("undo_depth", undo_depth, 1, _DEEPEST_UNDO)
@@ -60,15 +62,21 @@ class Player:
         self.metadata: dict[str, Any] = net.metadata
         self.revision = self.likes_revision = self.replaced = 0
         self.randomiser = Randomiser(mapping, seed)
-        if not centred:
-            self.randomiser.randomise(mapping.weights)
         self.pins = pins = Pins(inputs, self.outputs, capacity, undo_depth)
         self.corrections = Corrections(mapping, pins)
         self.lesson = Lesson(mapping, pins, self.corrections, optimizer, rows, seed)
         self.push = Push(self.outputs, self.randomiser.key, mapping.evaluation)
         self.playback = playback = Playback(self.corrections, inputs, self.outputs, seed)
-        # Last, as laying the programs out takes as much heap again for a moment.
         self.snapshots = Snapshots(mapping, pins, undo_depth)
+        # The snapshots are last, as they alone need no compiler and no room to work in.
+        self.unfinished: list[Any] = [self.randomiser, self.lesson, self.push, playback]
+        self.unfinished.append(self.snapshots)
+        self._tick_cycles = 0
+        if not centred:
+            self.unfinished.pop(0).lay_out()
+            self.randomiser.randomise(mapping.weights)
+        while self.unfinished and not hurry:
+            self.unfinished.pop(0).lay_out()
         self._page = pins.page
         self._overhead = _CALLS_A_TICK * kernels.backend().CALL_PRICE
         self.latched = False
@@ -110,9 +118,26 @@ class Player:
 
     def limit_tick(self, cycles: int) -> None:
         """Spreads each learning step over as many ticks as keep a tick under `cycles`."""
-        checks.whole("cycles", cycles, 10_000, 0x3FFFFFFF)
-        rest = self.playback.price() + self._overhead
-        self.lesson.cycles = max(cycles - rest, cycles // 4)
+        self._tick_cycles = checks.whole("cycles", cycles, 10_000, 0x3FFFFFFF)
+        if not self.unfinished:
+            rest = self.playback.price() + self._overhead
+            self.lesson.cycles = max(cycles - rest, cycles // 4)
+
+    def finish_some(self, which: int = 0) -> None:
+        """Lays out a part that is `unfinished`. Learning waits for all; a gesture does them."""
+        if self.unfinished:
+            self.unfinished[which].lay_out()
+            del self.unfinished[which]
+            if self._tick_cycles:
+                self.limit_tick(self._tick_cycles)
+
+    def set_output_level(self, index: int, level: int) -> None:
+        """Holds one output at 0..65535, until a like keeps it or something lets go of it."""
+        checks.whole("index", index, 0, self.pins.outputs - 1)
+        playback = self.playback
+        playback.design[index] = checks.whole("level", level, 0, FULL)
+        playback.designing = True
+        playback.heard.overlay(playback.design)
 
     def restore(self, rows: "Sequence[array]", likes: int, strayed: int, unlearnt: bool) -> None:
         """For a mapper that is being loaded, whose weights may have changed too. Each row is a
@@ -167,6 +192,10 @@ class Player:
     @property
     def holding(self) -> bool:
         return self.playback.holding
+
+    @property
+    def designing(self) -> bool:
+        return self.playback.designing
 
     @property
     def exploring(self) -> bool:
@@ -290,6 +319,8 @@ class Player:
         self.randomiser.jolted = self.randomiser.jolted % _JOLT_LEG + 1
 
     def _learn(self) -> None:
+        if self.unfinished:
+            return
         page, lesson, corrections = self._page, self.lesson, self.corrections
         corrections.spent = 0
         if corrections.aged:

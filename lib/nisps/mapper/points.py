@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from viper_types import ptr32
 
 FULL = const(65535)
+FREE = const(65536)  # in place of a level, where `overlay` is to leave the point as it is
 _ONE = const(0x3F800000)
 
 
@@ -48,6 +49,10 @@ class Point:
             self._given[axis] = 0 if level < 0 else FULL if level > FULL else level
         _from_levels(self.values, self.levels, self._given, self.size, self.changed)
 
+    def overlay(self, levels: "Sequence[int]") -> None:
+        """As set_levels, for an array('i') of ours."""
+        _from_levels(self.values, self.levels, levels, self.size, self.changed)
+
 
 @micropython.viper
 def _clamp(values: ptr32, levels: ptr32, source: ptr32, size: int, changed: ptr32) -> int:
@@ -73,7 +78,10 @@ def _clamp(values: ptr32, levels: ptr32, source: ptr32, size: int, changed: ptr3
 def _from_levels(values: ptr32, levels: ptr32, given: ptr32, size: int, changed: ptr32) -> int:
     # In binary, level / 65535 is the level's 16 bits repeated for ever.
     for at in range(size):
-        bits = levels[at] = given[at]
+        bits = given[at]
+        if bits == FREE:
+            continue
+        levels[at] = bits
         if bits:
             exponent = 125
             while bits < 0x8000:

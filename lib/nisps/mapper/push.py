@@ -5,11 +5,15 @@ from array import array
 from micropython import const
 
 from ..kernels.code import Code
-from ..kernels.program import Program
+from ..kernels.on_demand import new_program
 from ..kernels.views import Buffer, View
 from ..kernels.words import clear, copy, zeros
 from .pins import LIKES, Pins
 from .playback import Playback
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..kernels.program import Program
 
 _NEIGHBOURS = const(4)
 _MARGIN = 0.015625  # a push stops this far from 0 and 1
@@ -24,14 +28,17 @@ class Push:
         self._target, self._near = zeros("f", outputs), zeros("f", _NEIGHBOURS * outputs)
         self._counts = zeros("i", 2)  # of the near likes, and the strength
         self.strength = 1_000_000  # in millionths
-        near = View(Buffer("near", self._near), 0, outputs, _NEIGHBOURS)
-        counts, target = Buffer("counts", self._counts), Buffer("target", self._target)
-        cold = Buffer("cold", self.cold).whole()
-        self._code = _lay_out(near, counts.whole(), cold, target.whole()).compile(sharing)
-        p = Program()
+        self._sharing = sharing
+        p, cold = new_program(), Buffer("cold", self.cold).whole()
         p.uniform(cold, Buffer("key", key).whole(), _STREAM)
         p.sub(cold, cold, 0.5)
         p.compile().run()
+
+    def lay_out(self) -> None:
+        near = View(Buffer("near", self._near), 0, len(self.cold), _NEIGHBOURS)
+        counts, target = Buffer("counts", self._counts), Buffer("target", self._target)
+        cold = Buffer("cold", self.cold).whole()
+        self._code = _lay_out(near, counts.whole(), cold, target.whole()).compile(self._sharing)
 
     def aim(self, pins: Pins, playback: Playback) -> array:
         """The sound to pin at the position."""
@@ -53,7 +60,7 @@ class Push:
 def _lay_out(near: View, counts: View, cold: View, target: View) -> Program:
     outputs = near.cols
     mapped, heard, mask = (Buffer(name, outputs).whole() for name in ("mapped", "heard", "mask"))
-    p = Program(mapped.buffer, heard.buffer, mask.buffer)
+    p = new_program(mapped.buffer, heard.buffer, mask.buffer)
     away, back, low, high = (p.vector(outputs) for _ in range(4))
     factors = p.vector(2)
     likes, strength = factors.columns(0), factors.columns(1)

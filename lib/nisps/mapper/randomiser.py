@@ -6,10 +6,14 @@ from array import array
 from micropython import const
 
 from .. import checks
-from ..kernels.program import Program
+from ..kernels.on_demand import new_program
 from ..kernels.views import Buffer, View
 from ..kernels.words import single
 from .mapping import Mapping
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..kernels.program import Program
 
 _DRAWS = const(1)
 _KINK_STREAM = const(1000)
@@ -24,7 +28,9 @@ class Randomiser:
         # The seed, and how many networks have been drawn.
         self.key = array("i", (checks.whole("seed", seed, 0, checks.LARGEST_SEED), 0))
         self.jolted = 0  # ticks into this leg of a jolt, from 1
-        self._drawing = self._lay_out_draw().compile(mapping.evaluation)
+
+    def lay_out(self) -> None:
+        self._drawing = self._lay_out_draw().compile(self._mapping.evaluation)
         self._blending = self._lay_out_blend().compile()
 
     def draw(self) -> None:
@@ -45,7 +51,7 @@ class Randomiser:
         self._blending.run(weights, _DRIFT)
 
     def _lay_out_draw(self) -> Program:
-        mapping, p, key = self._mapping, Program(), Buffer("key", self.key).whole()
+        mapping, p, key = self._mapping, new_program(), Buffer("key", self.key).whole()
         layers = mapping.layer_views(Buffer("drawn", mapping.scratch))
         for index, (weights, biases) in enumerate(layers):
             if index == len(layers) - 1:
@@ -71,7 +77,7 @@ class Randomiser:
         """weights = (ratio * weights + drawn) * mix"""
         moving = self._mapping.stack.size - self._mapping.outputs  # the output biases stay
         weights, factors = Buffer("weights", moving).whole(), Buffer("factors", 2)
-        p, ratio, mix = Program(weights.buffer, factors), factors.take(), factors.take()
+        p, ratio, mix = new_program(weights.buffer, factors), factors.take(), factors.take()
         p.mul(weights, weights, ratio)
         p.add(weights, weights, View(Buffer("drawn", self._mapping.scratch), 0, moving))
         p.mul(weights, weights, mix)

@@ -21,10 +21,13 @@ class Snapshots:
     def __init__(self, mapping: Mapping, pins: Pins, depth: int) -> None:
         self.depth = depth
         self._mapping, self._page, self._length = mapping, pins.page, len(pins.page)
-        self._weights = [checks.reserve("undo", len(mapping.weights)) for _ in range(depth)]
-        self._pages = zeros("i", depth * self._length)
         self._stamps = zeros("i", depth)  # they rise with time: 0 if empty, odd for an audition
         self._listed, self._rows = bytearray(pins.size), pins.size
+
+    def lay_out(self) -> None:
+        mapping = self._mapping
+        self._weights = [checks.reserve("undo", len(mapping.weights)) for _ in range(self.depth)]
+        self._pages = zeros("i", self.depth * self._length)
         # All that _go_back needs, as a call with more arguments would not fit its caller's frame.
         code = mapping.copying
         self._parts = code.entry, code.handle, mapping.weights, mapping.draft, self._weights

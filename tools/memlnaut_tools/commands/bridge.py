@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import ExitStack, closing
 from functools import cache
+from typing import Any
 
 import click
 
@@ -11,6 +12,7 @@ from memlnaut_tools.link.instrument import Instrument, instrument
 from memlnaut_tools.link.options import port_option
 from memlnaut_tools.link.patchbay import Address, MidiOut, OscIn, OscOut
 from memlnaut_tools.link.terminal import deferred_interrupt
+from memlnaut_tools.link.wekinator import DONE_TRAINING, Wekinator
 from memlnaut_tools.wording import counted
 
 LOOPBACK = "127.0.0.1"
@@ -45,16 +47,30 @@ def _address(_: click.Context, __: click.Parameter, text: str) -> Address:
     is_flag=False,
     flag_value="MEMLNaut",
     metavar="[NAME]",
-    help="Send CCs to this MIDI port too, making it if there is none. Needs python-rtmidi.",
+    help="Send the routes to this MIDI port too, making it if there is none. Needs python-rtmidi.",
 )
 @click.option("--rate", type=click.IntRange(1, 200), default=100, help="Most updates a second.")
+@click.option(
+    "--inputs",
+    type=click.IntRange(1, 16),
+    help="Start a new mapping, unless the one that is playing has so many.",
+)
+@click.option("--outputs", type=click.IntRange(1, 128), help="Likewise.")
 @port_option
-def bridge(send: Address, listen: Address, midi: str | None, rate: int, port: str | None) -> None:
+def bridge(
+    send: Address,
+    listen: Address,
+    midi: str | None,
+    rate: int,
+    inputs: int | None,
+    outputs: int | None,
+    port: str | None,
+) -> None:
     """Play Max, Pd or a DAW from the board, over OSC, until Ctrl-C.
 
-    It takes Wekinator's place: /wek/inputs moves the mapping, and /wek/outputs carries its
-    outputs, all in 0..1. /memlnaut/like, /dislike, /randomise and /undo teach it. There is no
-    soft reset.
+    It takes Wekinator's place: /wek/inputs moves the mapping, /wek/outputs carries its outputs,
+    and /wekinator/control/ records, trains and runs. /memlnaut/ has its gestures and its songs.
+    There is no soft reset.
     """
 
     @cache
@@ -65,38 +81,50 @@ def bridge(send: Address, listen: Address, midi: str | None, rate: int, port: st
         osc_out = stack.enter_context(closing(OscOut(send, warn_once)))
         midi_out = None if midi is None else stack.enter_context(closing(MidiOut(midi)))
         board = stack.enter_context(instrument(port))
-        info = board.ask("info")
-        osc_in = stack.enter_context(closing(OscIn(listen, info["inputs"], warn_once)))
+        osc_in = stack.enter_context(closing(OscIn(listen)))
+        info = _resized(board, inputs, outputs)
+        wekinator = Wekinator(board, warn_once)
         stop = stack.enter_context(deferred_interrupt())
         click.echo(f"{counted(info['inputs'], 'input')} from {listen} /wek/inputs")
         click.echo(f"{counted(info['outputs'], 'output')} to {send} /wek/outputs")
         if midi_out:
-            click.echo(f"CCs to the MIDI port {midi_out.name!r}")
+            click.echo(f"Routes to the MIDI port {midi_out.name!r}")
         click.echo("Ctrl-C stops the bridge.")
-        _relay(board, osc_in, osc_out, midi_out, 1 / rate, stop)
-        board.ask("release")
+        _relay(board, wekinator, osc_in, osc_out, midi_out, 1 / rate, stop)
+        wekinator.leave(board)
     click.echo("Stopped. The board plays on.")
+
+
+def _resized(board: Instrument, inputs: int | None, outputs: int | None) -> dict[str, Any]:
+    info = board.ask("info")
+    sizes = inputs or info["inputs"], outputs or info["outputs"]
+    if sizes == (info["inputs"], info["outputs"]):
+        return info
+    click.echo("Starting a new mapping, as the one that was playing has another size.")
+    if rescued := board.link.call("remote.start_afresh", *sizes):
+        click.echo(f"Its unsaved work is in the copy {rescued!r}.")
+    return board.ask("info")
 
 
 def _relay(
     board: Instrument,
+    wekinator: Wekinator,
     osc_in: OscIn,
     osc_out: OscOut,
     midi_out: MidiOut | None,
     period: float,
     stop: threading.Event,
 ) -> None:
-    sent, routes, refresh_at = None, [], 0.0
+    sent, refresh_at = None, 0.0
     while not stop.is_set():
         started = time.monotonic()
-        levels = board.link.call("instrument.exchange", osc_in.take())
-        if started >= refresh_at:
-            # The player may have loaded another mapping from the panel.
-            osc_in.inputs, routes = board.ask("info")["inputs"], board.ask("routes")
-            sent, refresh_at = None, started + REFRESH_SECONDS
-        if levels != sent:
-            sent = levels
-            osc_out.send(levels)
-            if midi_out:
-                midi_out.send(levels, routes)
+        for address, values in osc_in.take():
+            wekinator.hear(address, values)
+        if wekinator.exchange(board, midi_out.send if midi_out else None):
+            osc_out.send(DONE_TRAINING)
+        if wekinator.is_sending and (wekinator.outputs != sent or started >= refresh_at):
+            sent, refresh_at = wekinator.outputs, started + REFRESH_SECONDS
+            osc_out.send("/wek/outputs", sent)
+        elif not wekinator.is_sending:
+            sent = None
         time.sleep(max(0.0, started + period - time.monotonic()))

@@ -1,17 +1,19 @@
 """memlnaut push"""
 
+import csv
 from pathlib import Path
 from typing import Any
 
 import click
 
 from memlnaut_tools.errors import CommandError
+from memlnaut_tools.formats.chart import Chart, check_size, read_chart
 from memlnaut_tools.formats.likes import read_likes
 from memlnaut_tools.formats.models import from_nisps_bytes, nisps_bytes, read_model
 from memlnaut_tools.formats.options import sheet_option
 from memlnaut_tools.link.instrument import Instrument, column_names, instrument
 from memlnaut_tools.link.options import force_option, port_option
-from memlnaut_tools.training.playing import print_columns
+from memlnaut_tools.training.playing import print_columns, print_routes
 from memlnaut_tools.training.printing import print_notes
 from memlnaut_tools.training.scaling import for_playing
 from memlnaut_tools.wording import counted
@@ -22,32 +24,77 @@ LIKES_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--slot", metavar="NAME", help="The slot to keep it in.  [default: FILE's name]")
+@click.option("--program", type=click.IntRange(0, 127), help="The Program Change that loads it.")
+@click.option("--only", metavar="NAME,...", help="Of a chart, the parameters to play.")
+@click.option("--channel", type=click.IntRange(1, 16), help="For a chart, in place of its own.")
 @sheet_option
 @port_option
 @force_option
-def push(file: Path, slot: str | None, sheet: str | None, port: str | None, force: bool) -> None:
-    """Send a model, or a table of likes, to the board, and play it.
+def push(
+    file: Path,
+    slot: str | None,
+    program: int | None,
+    only: str | None,
+    channel: int | None,
+    sheet: str | None,
+    port: str | None,
+    force: bool,
+) -> None:
+    """Send a model, a table of likes or a synthesiser's chart to the board, and play it.
 
-    FILE is a .nisps file, a C++ firmware or FluCoMa model, or likes as `pull` writes them. The
-    mapping that was playing is kept. The board restarts only if it needs the room.
+    FILE is a .nisps file, a C++ firmware or FluCoMa model, likes as `pull` writes them, or a
+    chart. The mapping that was playing is kept. The board restarts only if it needs the room.
     """
     slot = file.stem if slot is None else slot
     of_likes = file.suffix.lower() in LIKES_SUFFIXES
+    if chart := read_chart(file, sheet) if of_likes else None:
+        if program is not None:
+            raise click.UsageError("A chart makes no song, so it takes no --program.")
+        return _push_chart(chart, slot, only, channel, port, force)
+    if only is not None or channel is not None:
+        raise click.UsageError(
+            "--only and --channel are for a chart, which has the columns name and cc."
+        )
     model = None if of_likes else _playable(file)
     with instrument(port) as board:
         board.check_slot(slot, force)
+        if program is not None:
+            board.ask("give_program", slot, program, force, True)
         model = model or _with_likes(board, file, sheet)
         info = board.play(nisps_bytes(model), slot, force)
-        routes = board.ask("routes")
+        if program is not None:
+            board.ask("give_program", slot, program, force)
+        rig = board.ask("rig")
     if "at_boot" in info:
         click.echo("The board was restarted, to make room.")
-    if info["rescued"]:
-        click.echo(f"The unsaved mapping that was playing is now the copy {info['rescued']!r}.")
+    _tell_of_rescue(info)
     if info.get("replaced"):
         click.echo(f"The likes that the slot had are now in the copy {info['replaced']!r}.")
     sizes = ", ".join(counted(info[noun + "s"], noun) for noun in ("input", "output", "like"))
     click.echo(f"Playing slot {slot!r}: {sizes}.")
-    print_columns(model, info["inputs"], routes, of_likes)
+    print_columns(model, info["inputs"], rig, of_likes)
+
+
+def _push_chart(
+    chart: Chart, name: str, only: str | None, channel: int | None, port: str | None, force: bool
+) -> None:
+    if only is None:
+        print_notes(chart.notes)
+    else:
+        chart.play_only(next(csv.reader([only], skipinitialspace=True), []))
+    check_size(chart)
+    with instrument(port) as board:
+        info = board.apply_chart(chart.for_the_board(), name, channel, force)
+        rig = board.ask("rig")
+    _tell_of_rescue(info)
+    print_routes([parameter.name for parameter in chart.played()], rig)
+    outputs = counted(info["outputs"], "output")
+    click.echo(f"Playing {outputs}. save() makes it a song, and synth({name!r}) applies it again.")
+
+
+def _tell_of_rescue(info: dict[str, Any]) -> None:
+    if info["rescued"]:
+        click.echo(f"The unsaved mapping that was playing is now the copy {info['rescued']!r}.")
 
 
 def _playable(file: Path) -> Any:
@@ -68,7 +115,8 @@ def _with_likes(board: Instrument, file: Path, sheet: str | None) -> Any:
     """The mapping that is playing, with the file's likes and names in place of its own."""
     mapper = from_nisps_bytes(board.live_mapping())
     input_names, output_names = column_names(mapper)
-    likes = read_likes(file, mapper.inputs, mapper.outputs, input_names + output_names, sheet)
+    names, rig = input_names + output_names, mapper.metadata["rig"]
+    likes = read_likes(file, mapper.inputs, mapper.outputs, names, sheet, rig)
     if len(likes) > mapper.capacity:
         raise CommandError(
             f"{file} has {len(likes)} likes, and this mapping holds {mapper.capacity}. "

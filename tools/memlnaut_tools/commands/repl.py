@@ -7,13 +7,14 @@ from types import SimpleNamespace
 import click
 from mpremote.console import Console
 from mpremote.repl import do_repl_main_loop
-from mpremote.transport import TransportError
+from mpremote.transport_serial import SerialTransport
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.link.connection import BoardError, connect, link_errors
+from memlnaut_tools.link.connection import BoardError, LinkLost, connect, link_errors
 from memlnaut_tools.link.instrument import wake
 from memlnaut_tools.link.options import port_option
 from memlnaut_tools.link.ports import find_port, open_transport
+from memlnaut_tools.link.reopening import reopen
 
 # From either REPL this brings a friendly prompt, and it interrupts nothing.
 CTRL_B = b"\x02"
@@ -47,20 +48,27 @@ def _converse(port: str) -> None:
         try:
             if not is_virtual:  # which has only just started, and shown its prompt
                 transport.serial.write(CTRL_B)
-            unplugged = do_repl_main_loop(
-                SimpleNamespace(transport=transport),
-                console,
-                console.write,
-                escape_non_printable=False,
-                code_to_inject=None,
-                file_to_inject=None,
-            )
+            while _is_unplugged_during(transport, console):
+                reopen(transport)  # It goes for a moment when USB MIDI starts or stops.
+                transport.serial.write(b"\r")
         finally:
             console.exit()
             click.echo()
             transport.close()
-        if unplugged:
-            raise TransportError("unplugged")
+
+
+def _is_unplugged_during(transport: SerialTransport, console: Console) -> bool:
+    try:
+        return do_repl_main_loop(
+            SimpleNamespace(transport=transport),
+            console,
+            console.write,
+            escape_non_printable=False,
+            code_to_inject=None,
+            file_to_inject=None,
+        )
+    except OSError:
+        return True
 
 
 def _run_script(port: str, script: bytes) -> None:
@@ -82,5 +90,8 @@ def _run_script(port: str, script: bytes) -> None:
             except BoardError as error:
                 where = f"Line {statement.lineno}"
                 raise CommandError(f"{where}: {error.kind}: {error.detail}") from None
+            except LinkLost:
+                if not link.rejoin():
+                    raise
             if link.was_reset():  # as by a load() that needs the room
                 wake(link)

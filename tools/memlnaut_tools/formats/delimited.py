@@ -31,7 +31,7 @@ def parse(path: Path, text: str, asked: Sequence[str]) -> Table:
         text = text.replace(";", "")
     separator = _separator(text[:_SAMPLE_CHARACTERS])
     # An unclosed quote swallows the rest of the file in silence, and this last line with it.
-    *rows, last = gather(path, _rows(text, separator, f'"{_END}"'))
+    *rows, last = gather(path, rows_of(text, separator, f'"{_END}"'))
     if last.cells != [_END]:
         raise CommandError(f"{path}, line {last.line}: a cell never ends. Is a quote left open?")
     return find_table(path, rows, asked, separator)
@@ -42,7 +42,7 @@ def lines_of(text: str) -> Iterator[str]:
     return (line[0] for line in re.finditer(r".*\n|.+", text))
 
 
-def _rows(text: str, separator: str, *more: str) -> Iterator[Row]:
+def rows_of(text: str, separator: str, *more: str) -> Iterator[Row]:
     reader = csv.reader(chain(lines_of(text), more), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
@@ -63,7 +63,7 @@ def _rows(text: str, separator: str, *more: str) -> Iterator[Row]:
 
 def _separator(text: str) -> str:
     def rows_of_numbers(separator: str) -> int:
-        sample = islice(_rows(text, separator), SAMPLE_ROWS)
+        sample = islice(rows_of(text, separator), SAMPLE_ROWS)
         return sum(len(cells) > 1 and any(map(is_quantity, cells)) for _, cells in sample)
 
     counts = {separator: rows_of_numbers(separator) for separator in _SEPARATORS}

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from memlnaut_tools.formats.columns import Columns, unusable
 from memlnaut_tools.formats.examples import Examples, join, numbered
 from memlnaut_tools.formats.sources import read_source
 from memlnaut_tools.formats.table import Table, fold
+from memlnaut_tools.shim import firmware
 from memlnaut_tools.wording import counted
 
 _INPUT = re.compile(r"(x|in|inputs?)[-_ ]?\d+")
@@ -43,11 +45,17 @@ def _as_text(name: str) -> str:
 
 
 def read_likes(
-    path: Path, inputs: int, outputs: int, names: Sequence[str] = (), sheet: str | None = None
+    path: Path,
+    inputs: int,
+    outputs: int,
+    names: Sequence[str] = (),
+    sheet: str | None = None,
+    rig: dict[str, Any] | None = None,
 ) -> Examples:
     """Columns are taken in order, unless their header has all of `names`, or of x1... y1....
 
-    A column with no name of its own keeps the one in `names`.
+    A column with no name of its own keeps the one in `names`. Whole numbers past 1 are MIDI's, as
+    the routes of `rig` send them.
     """
     table = read_source(path, sheet=sheet)
     if not isinstance(table, Table):
@@ -67,9 +75,40 @@ def read_likes(
         _check_shape(table, columns, inputs, outputs, names)
         titles = [table.names[c] or n for c, n in zip(columns, names or defaults, strict=True)]
     likes = join([table], [Columns(columns[:inputs], columns[inputs:])])
+    likes = _from_midi(likes, table, columns, rig or firmware("settings").Settings().rig)
     values = np.hstack([likes.inputs, likes.outputs])
-    table.require((values >= 0) & (values <= 1), columns, "is outside a like's range, 0 to 1")
+    problem = "is outside a like's range: 0 to 1, or whole numbers from 0 to 127"
+    table.require((values >= 0) & (values <= 1), columns, problem)
     return replace(likes, input_names=tuple(titles[:inputs]), output_names=tuple(titles[inputs:]))
+
+
+def _midi_columns(values: np.ndarray) -> list[int]:
+    """Among fractions, a column of only 0 and 1 is one too. Among MIDI's numbers, it is theirs."""
+    whole, past_one = (values % 1 == 0).all(axis=0), values.max(axis=0) > 1
+    return np.flatnonzero(whole & (past_one | (whole.all() and past_one.any()))).tolist()
+
+
+def _from_midi(likes: Examples, table: Table, columns: list[int], rig: dict[str, Any]) -> Examples:
+    inputs, outputs, rigs = likes.inputs.copy(), likes.outputs.copy(), firmware("rigs")
+    of_inputs, of_outputs = _midi_columns(inputs), _midi_columns(outputs)
+    inputs[:, of_inputs] /= 127
+    routes = rigs.routes_of(rig, outputs.shape[1])
+    for index in of_outputs:
+        route, given = rigs.route_of(rig, index), outputs[:, [index]]
+        low, high = sorted((route["low"], route["high"]))
+        problem = f"is outside output {index + 1}'s route, {low} to {high}"
+        if "fixed" not in route:
+            table.require(
+                (given >= low) & (given <= high), [columns[inputs.shape[1] + index]], problem
+            )
+        shift = 7 * (rigs.highest_value(route) == 127)
+        outputs[:, index] = [routes.level_for(index, int(v) << shift) / 65535 for v in given[:, 0]]
+    notes = list(likes.notes)
+    if of_inputs:
+        notes.append(f"{table.path}: taking inputs of whole numbers as 0 to 127")
+    if of_outputs:
+        notes.append(f"{table.path}: taking outputs of whole numbers as the values to be sent")
+    return replace(likes, inputs=inputs, outputs=outputs, notes=tuple(notes))
 
 
 def _check_shape(

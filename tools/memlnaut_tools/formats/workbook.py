@@ -39,6 +39,11 @@ def recognises(data: bytes) -> bool:
 
 
 def parse(path: Path, data: bytes, asked: Sequence[str], sheet: str | None) -> Table:
+    return _only_table(path, sheets(path, data, sheet), asked)
+
+
+def sheets(path: Path, data: bytes, wanted: str | None) -> dict[str, list[Row]]:
+    """The rows of that sheet, or of each that is not hidden."""
     try:
         if data.startswith(_ZIP):
             parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
@@ -46,7 +51,7 @@ def parse(path: Path, data: bytes, asked: Sequence[str], sheet: str | None) -> T
                 raise CommandError(
                     f"{path} unpacks to over the limit of 64 MB, far more than a board can hold"
                 )
-        return _only_table(path, CalamineWorkbook.from_filelike(io.BytesIO(data)), asked, sheet)
+        return _read(path, CalamineWorkbook.from_filelike(io.BytesIO(data)), wanted)
     except PasswordError:
         raise CommandError(f"{path} has a password: save a copy without one") from None
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -54,9 +59,7 @@ def parse(path: Path, data: bytes, asked: Sequence[str], sheet: str | None) -> T
         raise CommandError(f"{path} cannot be read as a workbook: {reason}") from None
 
 
-def _only_table(
-    path: Path, book: CalamineWorkbook, asked: Sequence[str], wanted: str | None
-) -> Table:
+def _read(path: Path, book: CalamineWorkbook, wanted: str | None) -> dict[str, list[Row]]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     if wanted is not None:
@@ -64,9 +67,15 @@ def _only_table(
         if not names:
             known = listed(sheet.name for sheet in sheets)
             raise CommandError(f"{path} has no sheet {wanted!r}. It has {known}")
+    return {
+        name: gather(path, _rows(path, book.get_sheet_by_name(name, load_merged_cells=False)))
+        for name in names
+    }
+
+
+def _only_table(path: Path, rows_by_sheet: dict[str, list[Row]], asked: Sequence[str]) -> Table:
     found: dict[str, Table | CommandError] = {}
-    for name in names:
-        rows = gather(path, _rows(path, book.get_sheet_by_name(name, load_merged_cells=False)))
+    for name, rows in rows_by_sheet.items():
         try:
             found[name] = find_table(path, rows, asked, row_word="row")
         except NoTable:

@@ -7,7 +7,7 @@ from pathlib import Path
 from memlnaut_tools.compiler import compile_source
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.link.survey import Survey
-from memlnaut_tools.paths import BOARDS, FIRMWARE, LIB
+from memlnaut_tools.paths import BOARDS, FIRMWARE, LIB, SHIPPED_CHARTS
 
 MAIN = "/main.py"
 BOARD = "/board.py"
@@ -40,7 +40,13 @@ def firmware_files(found: Survey, board: str) -> dict[str, DeviceFile]:
     files = {}
     for path in sorted((FIRMWARE / "memlnaut").rglob("*.py")):
         files.update(_compiled(path, FIRMWARE, found.arch))
-    for target, path in ((BOARD, BOARDS / f"{board}.py"), (MAIN, FIRMWARE / "main.py")):
+    plain = {
+        f"{FIRMWARE_FOLDER}/charts/{path.name}": path
+        for path in sorted(SHIPPED_CHARTS.glob("*.csv"))
+    }
+    for target, path in (
+        plain | {BOARD: BOARDS / f"{board}.py", MAIN: FIRMWARE / "main.py"}
+    ).items():
         source = path.read_bytes()
         files[target] = DeviceFile(source, source)
     return files

@@ -16,6 +16,7 @@ from mpremote.transport_serial import SerialTransport
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.link.ports import SILENCE_SECONDS, find_port, open_transport
+from memlnaut_tools.link.reopening import reopen
 
 ONBOARD = Path(__file__).with_name("onboard")
 PARTIAL_FILE = "/memlnaut-transfer.part"
@@ -27,6 +28,7 @@ CHUNK_BYTES_IN_A_FULL_HEAP = 192
 FULL_HEAP_BYTES = 40_000
 BOOT_SECONDS = 15.0
 REPLY_SECONDS = 60.0
+LINK_ERRORS = (OSError, TransportError, struct.error)
 _PROMPT = b">>> "
 _REPLY_MARK = "\x1e"
 
@@ -81,7 +83,7 @@ def link_errors(port: str) -> Iterator[None]:
     """Turns the ways in which a serial link fails into one line."""
     try:
         yield
-    except (OSError, TransportError, struct.error):
+    except LINK_ERRORS:
         raise LinkLost(
             f"Lost the link to {port}. Check the cable, then run the command again."
         ) from None
@@ -106,8 +108,14 @@ class Link:
 
     def enter(self, soft_reset: bool) -> None:
         """Goes to the raw REPL. mpremote's own default for `soft_reset` changes in 1.30."""
+        drops = soft_reset and self._in_step and self.call("instrument.uses_usb")
         self._helpers.clear()
         self.needs_restart |= soft_reset
+        if drops:
+            with suppress(*LINK_ERRORS), redirect_stdout(io.StringIO()):
+                self.transport.enter_raw_repl(True, timeout_overall=SILENCE_SECONDS)
+            with link_errors(self.port):
+                reopen(self.transport)
         # A program's timer can swallow a Ctrl-C, so there is a second try.
         for _ in range(2):
             # mpremote prints whatever it got in place of the prompt.
@@ -203,11 +211,14 @@ class Link:
         transport = self.transport
         if not self._in_step:
             self.enter(soft_reset=False)
+        drops = self.has_instrument and self.call("instrument.uses_usb")
         self._in_step = self.needs_restart = False
         self._helpers.clear()
         with link_errors(self.port):
             transport.exit_raw_repl()
             transport.serial.write(b"\x04")
+            if drops:
+                return self._follow_through_usb_start()
             if not transport.read_until(1, b"soft reboot\r\n").endswith(b"soft reboot\r\n"):
                 raise TransportError("no soft reset")
             if not self.has_instrument:
@@ -215,6 +226,30 @@ class Link:
             # The next command's Ctrl-C must not land in the middle of start-up.
             printed = transport.read_until(1, _PROMPT, BOOT_SECONDS, None, BOOT_SECONDS)
         return printed.decode(errors="replace").replace("\r\n", "\n")
+
+    def _follow_through_usb_start(self) -> str:
+        """The port may go at the reset, and again when main.py starts USB MIDI."""
+        transport = self.transport
+        for turn in range(3):
+            with suppress(OSError):
+                if turn:
+                    transport.serial.write(b"\r")  # The prompt may have come while it was away.
+                else:
+                    transport.read_until(1, b"soft reboot\r\n")
+                printed = transport.read_until(1, _PROMPT, BOOT_SECONDS, None, BOOT_SECONDS)
+                return printed.decode(errors="replace").replace("\r\n", "\n")
+            reopen(transport)
+        raise TransportError("it keeps leaving the bus")
+
+    def rejoin(self) -> bool:
+        """After LinkLost: whether the port only went because USB MIDI started or stopped."""
+        try:
+            with link_errors(self.port):
+                self._follow_through_usb_start()
+            self.enter(soft_reset=False)
+            return bool(self.call("instrument.uses_usb"))
+        except LinkLost:
+            return False
 
     def was_reset(self) -> bool:
         """Whether code that was run has soft-reset the board, since the last `call`."""

@@ -67,6 +67,26 @@ class Instrument:
             )
         return self.ask("info") | outcome | {"replaced": self.link.call("instrument.replaced")}
 
+    def apply_chart(
+        self, chart: bytes, name: str, channel: int | None, force: bool
+    ) -> dict[str, Any]:
+        """It is kept, for synth(name), only if it can be applied."""
+        path = self.ask("chart_path", name)
+        if self.link.call("files.exists", path) and not force and self.link.read(path) != chart:
+            raise CommandError(
+                f"The board has another chart {name!r}: choose a name with --slot, or replace it "
+                "with --force."
+            )
+        self.link.write(MODEL_IN_TRANSIT, chart)
+        try:
+            outcome = self.ask("apply_chart", MODEL_IN_TRANSIT, channel)
+            self.link.call("files.rename", MODEL_IN_TRANSIT, path)
+        except BoardError as error:
+            self.link.call("files.remove", MODEL_IN_TRANSIT)
+            advice = '. Choose fewer parameters, as in --only "cutoff,resonance"'
+            raise CommandError(error.message + advice * ("memory" in error.message)) from None
+        return outcome
+
 
 def column_names(mapper: Any) -> tuple[list[str], list[str]]:
     """Those of the examples that it was first trained on, or else x1... and y1...."""

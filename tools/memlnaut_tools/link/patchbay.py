@@ -1,6 +1,5 @@
-"""The computer's side of the bridge: OSC as Wekinator speaks it, and MIDI."""
+"""The computer's side of the bridge: its OSC sockets and its MIDI port."""
 
-import math
 import select
 import socketserver
 from collections.abc import Callable, Sequence
@@ -12,10 +11,7 @@ from pythonosc.osc_server import BlockingOSCUDPServer
 from pythonosc.udp_client import SimpleUDPClient
 
 from memlnaut_tools.errors import CommandError
-from memlnaut_tools.wording import counted
 
-FULL_LEVEL = 65535
-GESTURES = ("like", "dislike", "randomise", "undo")
 MOST_PACKETS_AT_ONCE = 500  # A flood must not keep the board waiting.
 
 
@@ -28,21 +24,20 @@ class Address(NamedTuple):
 
 
 class _Server(BlockingOSCUDPServer):
+    max_packet_size = 65_535
+
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A packet that cannot be decoded is dropped."""
 
 
 class OscIn:
-    """Gathers `/wek/inputs` and gestures, in the order in which they came."""
+    """Gathers messages in the order in which they came, those of a bundle too."""
 
-    def __init__(self, address: Address, inputs: int, warn: Callable[[str], None]) -> None:
-        self.inputs, self._warn = inputs, warn
-        self._events: list[list[float] | str] = []
+    def __init__(self, address: Address) -> None:
+        self._messages: list[tuple[str, tuple[Any, ...]]] = []
         # Otherwise a bundle stamped with a later time would put the bridge to sleep until then.
         dispatcher = Dispatcher(strict_timing=False)
-        dispatcher.map("/wek/inputs", self._on_inputs)
-        for name in GESTURES:
-            dispatcher.map(f"/memlnaut/{name}", self._on_gesture, name)
+        dispatcher.set_default_handler(lambda to, *values: self._messages.append((to, values)))
         try:
             self.server: socketserver.UDPServer = _Server(address, dispatcher)
         except OSError as error:
@@ -51,37 +46,17 @@ class OscIn:
                 "is running, close it or use --listen."
             ) from None
 
-    def take(self) -> list[list[float] | str]:
-        """The positions and gestures since the last call. Of a run of positions, only the last."""
+    def take(self) -> list[tuple[str, tuple[Any, ...]]]:
+        """Each address and its values, since the last call."""
         for _ in range(MOST_PACKETS_AT_ONCE):
             if not select.select([self.server], [], [], 0)[0]:
                 break
             self.server.handle_request()
-        events, self._events = self._events, []
-        return events
+        messages, self._messages = self._messages, []
+        return messages
 
     def close(self) -> None:
         self.server.server_close()
-
-    def _on_inputs(self, _: str, *values: Any) -> None:
-        if len(values) != self.inputs:
-            self._warn(
-                f"Ignoring /wek/inputs with {counted(len(values), 'value')}: "
-                f"the mapping takes {self.inputs}."
-            )
-        elif not all(isinstance(value, int | float) and math.isfinite(value) for value in values):
-            self._warn("Ignoring /wek/inputs with values that are not finite numbers.")
-        else:
-            position = [min(max(float(value), 0.0), 1.0) for value in values]
-            if position != list(values):
-                self._warn("/wek/inputs has values outside 0..1, which are clamped.")
-            if self._events and isinstance(self._events[-1], list):
-                self._events.pop()
-            self._events.append(position)
-
-    def _on_gesture(self, _: str, names: list[str], *values: Any) -> None:
-        if not values or values[0]:  # A button sends 0 as it is let go.
-            self._events.append(names[0])
 
 
 class OscOut:
@@ -92,9 +67,9 @@ class OscOut:
         except OSError as error:
             raise CommandError(f"Cannot send to {address}: {error.strerror}.") from None
 
-    def send(self, levels: Sequence[int]) -> None:
+    def send(self, address: str, values: Sequence[float] = ()) -> None:
         try:
-            self._client.send_message("/wek/outputs", [level / FULL_LEVEL for level in levels])
+            self._client.send_message(address, list(values))
         except OSError as error:
             self._warn(f"Cannot send to {self._address}: {error.strerror}.")
 
@@ -103,7 +78,7 @@ class OscOut:
 
 
 class MidiOut:
-    """Sends each output on change, with the channel, CC and range that the board has for it."""
+    """Passes on the events that the board has made by its own routes."""
 
     def __init__(self, name: str) -> None:
         try:
@@ -121,18 +96,10 @@ class MidiOut:
             raise CommandError("--midi needs python-rtmidi: pip install python-rtmidi") from None
         except (OSError, NotImplementedError, RuntimeError) as error:
             raise CommandError(f"Cannot open the MIDI port {name!r}: {error}") from None
-        self._sent: dict[int, int] = {}
 
-    def send(self, levels: Sequence[int], routes: Sequence[Sequence[Any]]) -> None:
-        for output, (level, (channel, cc, low, high)) in enumerate(
-            zip(levels, routes, strict=False)
-        ):
-            value = low + round((high - low) * level / FULL_LEVEL)
-            if cc is not None and self._sent.get(output) != value:
-                self._sent[output] = value
-                self._port.send(
-                    mido.Message("control_change", channel=channel - 1, control=cc, value=value)
-                )
+    def send(self, events: bytes) -> None:
+        for at in range(0, len(events), 4):
+            self._port.send(mido.Message.from_bytes(events[at + 1 : at + 4]))
 
     def close(self) -> None:
         self._port.close()

@@ -9,6 +9,7 @@ from mpremote.transport_serial import SerialTransport
 from serial.tools import list_ports
 
 from memlnaut_tools.errors import CommandError
+from memlnaut_tools.link.reopening import remember_identity
 
 # The longest that a board may be silent in mid-reply. A flash erase takes up to 0.4 s.
 SILENCE_SECONDS = 5.0
@@ -63,6 +64,7 @@ def open_transport(port: str | None) -> SerialTransport:
     transport.serial.write_timeout = SILENCE_SECONDS
     # This makes mpremote block on a read. Otherwise it polls, which adds 30 ms to each exchange.
     transport.is_pty = True
+    remember_identity(transport)
     return transport
 
 

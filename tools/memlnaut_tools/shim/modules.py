@@ -39,6 +39,7 @@ def micropython_module(viper: Callable[..., Any], asm_thumb: Callable[..., Any])
         schedule=lambda function, argument: function(argument),
         heap_lock=lambda: None,
         heap_unlock=lambda: 0,
+        stack_use=lambda: 0,
         kbd_intr=lambda character: None,
         alloc_emergency_exception_buf=lambda size: None,
     )

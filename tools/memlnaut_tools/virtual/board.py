@@ -12,6 +12,7 @@ from memlnaut_tools.link.boards import board_data, board_names
 from memlnaut_tools.paths import FIRMWARE, LIB
 from memlnaut_tools.shim import Runtime
 
+from . import fat
 from .chip import Chip
 from .chip.clock import SECOND, Host
 from .console import CTRL_C, Console
@@ -64,6 +65,7 @@ class VirtualBoard:
                 "os": flash,
                 "select": console.select,
                 "time": chip.time,
+                "vfs": fat,
             },
             builtins={
                 "help": self._help,

@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from memlnaut_tools.paths import SHIPPED_CHARTS
+
 from .chip import Chip
 from .chip.clock import MS, US
 
@@ -140,6 +142,11 @@ class Flash:
             raise _error("ENOENT")
         return found
 
+    def _readable(self, path: str) -> Path:
+        """The firmware runs from the installed source, and finds its charts beside it."""
+        is_chart = isinstance(path, str) and SHIPPED_CHARTS in (Path(path), Path(path).parent)
+        return Path(path) if is_chart and Path(path).name != ".." else self._host(path)
+
     def _below_root(self, path: str) -> Path:
         found = self._host(path)
         if found == self.folder:
@@ -171,7 +178,7 @@ class Flash:
             self._chip.clock.stall(PROGRAM_NS)
 
     def open(self, path: str, mode: str = "r", encoding: str = "utf-8") -> Any:
-        found = self._host(path)
+        found = self._readable(path) if mode in ("r", "rb") else self._host(path)
         with _board_errors():
             if found.is_dir():
                 raise _error("EISDIR")
@@ -185,7 +192,7 @@ class Flash:
 
     def stat(self, path: str) -> tuple[int, ...]:
         with _board_errors():
-            found = self._host(path).stat()
+            found = self._readable(path).stat()
         if stat.S_ISDIR(found.st_mode):
             return (stat.S_IFDIR, *[0] * 9)
         return (stat.S_IFREG, 0, 0, 0, 0, 0, found.st_size, *[int(found.st_mtime)] * 3)
@@ -196,7 +203,7 @@ class Flash:
 
     def listdir(self, path: str = "") -> list[str]:
         with _board_errors():
-            return sorted(os.listdir(self._host(path)))
+            return sorted(os.listdir(self._readable(path)))
 
     def ilistdir(self, path: str = "") -> Iterator[tuple[str, int, int, int]]:
         found = [(name, self.stat(posixpath.join(path, name))) for name in self.listdir(path)]

@@ -29,6 +29,9 @@ class Panel:
         self.switches: dict[str, int] = getattr(board, "SWITCHES", {})
         for pin in self.axes + tuple(self.knobs.values()):
             self._set(pin, 0.5)
+        has_touch = "touch_cs" in getattr(board, "SCREEN", ())
+        self.glass: Any = chip.fit_touch_panel(board.SCREEN) if has_touch else None
+        self.socket: Any = chip.fit_card_socket(board.CARD) if hasattr(board, "CARD") else None
 
     def joystick(self, *position: float) -> None:
         """Move the first axes, each to a place from 0 to 1."""
@@ -66,6 +69,34 @@ class Panel:
             for pin, closed in ((first, True), (second, True), (first, False), (second, False)):
                 self._chip.gpio.ground(pin, closed)
                 self._chip.clock.run_us(QUARTER_STEP_US)
+
+    def touch(self, x: int, y: int) -> None:
+        """Put a finger on that pixel, or slide it there."""
+        if self.glass is None:
+            raise ValueError(f"the {self.board.TITLE} has no touch panel")
+        self.glass.press(x, y)
+
+    def lift(self) -> None:
+        if self.glass is not None:
+            self.glass.lift()
+
+    def tap(self, x: int, y: int) -> None:
+        """Time passes."""
+        self.touch(x, y)
+        try:
+            self.wait(FLICK_MS)
+        finally:
+            self.lift()
+        self.wait(FLICK_MS)
+
+    def insert_card(self, path: str) -> None:
+        """`path` is a disk image, which the board may write to."""
+        self._part("CARD")
+        self.socket.insert(open(path, "r+b"))
+
+    def pull_card(self) -> None:
+        self._part("CARD")
+        self.socket.pull()
 
     def wait(self, milliseconds: int) -> None:
         self._chip.clock.run_ms(milliseconds)

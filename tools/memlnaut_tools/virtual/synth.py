@@ -6,6 +6,7 @@ import mido
 
 STATUS_BIT = 0x80
 SYSTEM = 0xF0
+REAL_TIME = 0xF8
 LONGEST_LOG = 100_000
 
 
@@ -22,6 +23,9 @@ class Synth:
 
     def hear(self, byte: int, time_us: int = 0) -> None:
         """Take one byte. A message's `time` is when its last byte ended."""
+        if byte >= REAL_TIME:  # which may come anywhere, and leaves the status running
+            self.messages.append(mido.Message.from_bytes([byte], time_us))
+            return
         if byte & STATUS_BIT:
             self.malformed += self._unfinished
             self._status = byte if byte < SYSTEM else 0

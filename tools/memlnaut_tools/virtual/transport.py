@@ -13,6 +13,7 @@ from mpremote.transport_serial import SerialTransport
 from platformdirs import user_data_path
 
 from memlnaut_tools.errors import CommandError
+from memlnaut_tools.link.reopening import reopen
 
 from .board import VirtualBoard
 from .prompt import Prompt
@@ -37,11 +38,28 @@ class VirtualSerial:
     def __init__(self, board: VirtualBoard) -> None:
         self.timeout: float | None = None
         self._console = board.console
+        self._usb = board.chip.usb
+        self._connect()
+        board.console.send = self._print
+        self._usb.on_leaving = self._drop
+
+    def _connect(self) -> None:
         self._host_end, self.board_end = socket.socketpair()
         self.board_end.settimeout(PRINT_TIMEOUT)
         self.fd = self._host_end.fileno()
         self._buffer = bytearray()
-        board.console.send = self._print
+        self.dropped = False
+
+    def _drop(self) -> None:
+        self.dropped = True
+        self.board_end.close()
+
+    def open(self) -> None:
+        """After the board has left the bus, and only once it is back."""
+        if not self._usb.is_enumerated:
+            raise FileNotFoundError("no such port")
+        self.board_end.close()
+        self._connect()
 
     def _print(self, data: bytes) -> None:
         try:
@@ -59,6 +77,8 @@ class VirtualSerial:
         return True
 
     def write(self, data: bytes) -> int:
+        if self.dropped:
+            raise OSError("Device disconnected")
         self._console.receive(data)
         return len(data)
 
@@ -113,14 +133,18 @@ class VirtualTransport(SerialTransport):
         while not self._prompt.started.wait(0.05) and self.board.chip.clock.now < START_UP_NS:
             if not self._thread.is_alive():
                 raise TransportError("the virtual board did not start")
+        if self.serial.dropped:  # as USB MIDI started, which a real board does before it is opened
+            reopen(self)
 
     def _run(self) -> None:
-        with self.serial.board_end:
+        try:
             self._prompt.serve()
             self.board.console.unplugged = False
             if complaint := self.board.save_work():
                 reason = complaint.splitlines()[-1]
                 click.echo(f"The virtual board could not save its work: {reason}", err=True)
+        finally:
+            self.serial.board_end.close()
 
     def close(self) -> None:
         """Switch off. A real board would play on and autosave, so this one saves first."""

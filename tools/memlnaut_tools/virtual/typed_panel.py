@@ -1,10 +1,14 @@
 """`panel`, as it is found at the virtual board's prompt."""
 
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import mido
+
 from .chip import Chip
+from .chip.usb_host import events_of
 from .panel import Panel
 from .screen import Screen
 from .synth import Synth
@@ -17,6 +21,9 @@ class TypedPanel(Panel):
         super().__init__(chip, board)
         self._synth = synth
         self._screen = screen
+        self.usb_synth = Synth()
+        self._computer = chip.usb.host
+        self._computer.listener = self.usb_synth.hear
 
     def __repr__(self) -> str:
         position = ", ".join(["0.2", "0.8", "0.5"][: len(self.axes)])
@@ -27,8 +34,12 @@ class TypedPanel(Panel):
             "turn(1)": hasattr(self.board, "ENCODER") and "turn the encoder; -1 goes back",
             "midi_in([0xB0, 1, 64])": "send bytes to the MIDI socket",
             "sensor(0.1, 0.9)": "send floats to the sensor socket",
+            "usb_in([0x90, 60, 99])": "send MIDI messages from the computer, after usb(True)",
+            "tap(90, 110)": self.glass and "tap that pixel; also touch() and lift()",
+            'insert_card("sd.img")': self.socket and "put a disk image in; also pull_card()",
             "wait(2000)": "let milliseconds pass",
             "sound()": "what the MIDI socket has sent, as {(channel, CC): value}",
+            "usb_sound()": "the same, for what the computer has had by USB",
             "screenshot()": self._screen and "save the screen as a PNG on this computer",
         }
         return "\n".join(f"panel.{call:<25}{use}" for call, use in uses.items() if use)
@@ -36,6 +47,14 @@ class TypedPanel(Panel):
     def sound(self) -> dict[tuple[int, int], int]:
         self.wait(0)
         return dict(sorted(self._synth.controls.items()))
+
+    def usb_in(self, data: Sequence[int]) -> None:
+        for message in mido.parse_all(data):
+            self._computer.send(events_of(bytes(message.bytes())))
+
+    def usb_sound(self) -> dict[tuple[int, int], int]:
+        self.wait(0)
+        return dict(sorted(self.usb_synth.controls.items()))
 
     def screenshot(self, path: str | None = None) -> str:
         """Save the screen, never over another file, and say where."""

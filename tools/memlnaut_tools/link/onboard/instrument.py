@@ -1,4 +1,4 @@
-# Runs on the board: the instrument's side of deploy, push, pull and bridge.
+# Runs on the board: the instrument's side of deploy, push and pull.
 
 import sys
 
@@ -30,16 +30,12 @@ def backend() -> str:
     return kernels.active()
 
 
-def exchange(events: "list[list[float] | str]") -> object:
-    # An event is a position, or the name of a gesture.
-    from memlnaut import commands, host
-
-    for event in events:
-        if isinstance(event, str):
-            getattr(commands, event)()
-        else:
-            try:
-                host.move(event)
-            except ValueError:
-                pass  # A mapping with other inputs has just been loaded. The host will catch up.
-    return host.outputs()
+def uses_usb() -> bool:
+    # Whether a reset would take the port away, or the start-up after it.
+    if "memlnaut.usb_midi" in sys.modules:
+        return True
+    try:
+        with open("/settings.json") as file:
+            return '"usb": true' in file.read()
+    except OSError:
+        return False

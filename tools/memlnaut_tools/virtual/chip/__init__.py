@@ -5,11 +5,14 @@ tick makes, so the same fake serves the shim and real MicroPython under `heap_lo
 """
 
 from .builds import BUILDS
+from .card import CardSocket
 from .clock import Clock, Time
 from .gpio import Gpio
 from .machine import Machine
 from .spi import SpiBus
+from .touch import TouchPanel
 from .uart import UartPort
+from .usb import UsbBus
 
 
 class Chip:
@@ -22,12 +25,20 @@ class Chip:
         self.uarts = (UartPort(self.clock), UartPort(self.clock))
         self.spis = (SpiBus(), SpiBus())
         self.clock.followers += [port.catch_up for port in self.uarts]
-        self.machine = Machine(self.gpio, self.uarts, self.spis)
+        self.usb = UsbBus(self.clock)
+        self.machine = Machine(self.gpio, self.uarts, self.spis, self.usb)
         self.time = Time(self.clock)
+
+    def fit_touch_panel(self, wiring: "dict[str, int]") -> TouchPanel:
+        return TouchPanel(self.gpio, self.spis[wiring["spi"]], wiring)
+
+    def fit_card_socket(self, wiring: "dict[str, int]") -> CardSocket:
+        return CardSocket(self.gpio, self.spis[wiring["spi"]], wiring)
 
     def soft_reset(self) -> None:
         """Timers, UARTs and pin interrupts stop. Pin levels and the clock stay as they are."""
         self.clock.cancel_callbacks()
+        self.usb.soft_reset()
         self.gpio.irqs.clear()
         for port in self.uarts:
             port.shut()
@@ -38,3 +49,5 @@ class Chip:
         self.clock.reset_frequencies()
         for bus in self.spis:
             bus.baudrate = 0
+            if isinstance(bus.device, CardSocket):
+                bus.device.power_up()

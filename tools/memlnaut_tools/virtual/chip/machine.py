@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .gpio import Gpio
     from .spi import SpiBus
     from .uart import UartPort
+    from .usb import UsbBus
 
 CRYSTAL_HZ = 12_000_000
 
@@ -83,7 +84,11 @@ def _pll_can_make(frequency: int) -> bool:
 
 class Machine:
     def __init__(
-        self, gpio: "Gpio", ports: "tuple[UartPort, ...]", buses: "tuple[SpiBus, ...]"
+        self,
+        gpio: "Gpio",
+        ports: "tuple[UartPort, ...]",
+        buses: "tuple[SpiBus, ...]",
+        usb: "UsbBus",
     ) -> None:
         self._clock = gpio.clock
         # Each chip has its own subclasses, so that several boards can live in one process.
@@ -91,6 +96,7 @@ class Machine:
         self.ADC: Any = type("ADC", (ADC,), {"gpio": gpio, "CORE_TEMP": gpio.build.adc_count})
         self.UART: Any = type("UART", (UART,), {"gpio": gpio, "ports": ports})
         self.SPI: Any = type("SPI", (SPI,), {"gpio": gpio, "buses": buses})
+        self.USBDevice = usb.device_object
         self.Timer: Any = type("Timer", (Timer,), {"clock": gpio.clock})
 
     def freq(self, cpu: int = 0, peripheral: int = 0) -> "int | None":

@@ -1,6 +1,7 @@
 """`machine.SPI`: the rates that the divider can really make, and calls that block for them."""
 
 from .clock import SECOND
+from .gpio import OUT, PULL_UP
 from .gpio import SPI as SPI_FUNCTION
 
 TYPE_CHECKING = False
@@ -18,10 +19,35 @@ NOT_BUFFERS = (list, tuple, int)
 class SpiBus:
     def __init__(self) -> None:
         self.listener: Callable[[Any], object] | None = None
+        self.device: Any = None  # which answers: see SpiDevice
         self.baudrate = 0
         self.mode = 0
         self.pins = (-1, -1, -1)
         self.sent = 0
+
+
+class SpiDevice:
+    """A chip on a bus. `exchange(byte)` gives the byte that it sends while it gets that one,
+    or -1 if it leaves the line alone."""
+
+    def __init__(self, gpio: "Gpio", bus: SpiBus, wiring: "dict[str, int]", select: int) -> None:
+        self.gpio, self.bus, self._select = gpio, bus, select
+        self._pins = (wiring["sck"], wiring["mosi"], wiring["miso"])
+        bus.device = self
+        gpio.watchers[select] = self.select_changed
+
+    def is_selected(self) -> bool:
+        wired = self.bus.pins == self._pins and self.gpio.function[self._select] == OUT
+        return wired and not self.gpio.level(self._select)
+
+    def select_changed(self, level: int) -> None:
+        pass
+
+    def clock_by(self, count: int) -> None:
+        """So many bytes went by while it was not selected."""
+
+    def exchange(self, byte: int) -> int:
+        raise NotImplementedError
 
 
 class SPI:
@@ -76,6 +102,14 @@ class SPI:
         """As on the port, this leaves the bus as it is."""
 
     def write(self, data: "Any") -> None:
+        self._transfer(data, None)
+
+    def write_readinto(self, data: "Any", reply: "Any") -> None:
+        if len(data) != len(reply):
+            raise ValueError("buffers must be the same length")
+        self._transfer(data, reply)
+
+    def _transfer(self, data: "Any", reply: "Any") -> None:
         bus, clock = self._bus, self.gpio.clock
         if isinstance(data, NOT_BUFFERS):
             raise TypeError("object with buffer protocol required")
@@ -84,14 +118,14 @@ class SPI:
         bus.sent += len(data)
         if bus.listener is not None:
             bus.listener(data)
-
-    def write_readinto(self, data: "Any", reply: "Any") -> None:
-        """Nothing answers: the screen is never read, and nobody touches it."""
-        if len(data) != len(reply):
-            raise ValueError("buffers must be the same length")
-        self.write(data)
-        for index in range(len(reply)):
-            reply[index] = 0
+        answers = bus.device is not None and bus.device.is_selected()
+        if bus.device is not None and not answers:
+            bus.device.clock_by(len(data))
+        undriven = 0xFF if self.gpio.pull[bus.pins[2]] == PULL_UP else 0
+        for index in range(len(data) if answers or reply is not None else 0):
+            byte = bus.device.exchange(data[index]) if answers else -1
+            if reply is not None:
+                reply[index] = undriven if byte < 0 else byte
 
     def readinto(self, reply: "Any", write: int = 0) -> None:
         for index in range(len(reply)):

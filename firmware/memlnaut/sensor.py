@@ -1,14 +1,19 @@
-"""Decodes a sensor's stream: SLIP frames of little-endian float32s, one for each input."""
+"""The sensor port: SLIP frames of little-endian float32s, one for each input."""
 
 import micropython
 from micropython import const
+
+from .midi import open_uart, read_waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
-    from viper_types import ptr8, ptr32
+    from viper_types import ptr8
 
+    from .units import Units
+
+_BAUD = const(115_200)
 _END = const(0xC0)
 _ESC = const(0xDB)
 _ESCAPED_END = const(0xDC)
@@ -25,28 +30,23 @@ _ESCAPING = const(2)
 
 
 @micropython.viper
-def _decode(data: ptr8, count: int, frame: ptr8, levels: ptr32, inputs: int) -> int:
+def _decode(data: ptr8, count: int, frame: ptr8, values: ptr8, inputs: int) -> int:
+    # Gives a bit for each value that it set.
     length = frame[_LENGTH]
     mode = frame[_MODE]
-    frames = 0
+    changed = 0
     for at in range(count):
         byte = data[at]
         if byte == _END:
             if mode == _PLAIN and length > 0 and (length & 3) == 0:
-                frames += 1
                 index = 0
                 while index < inputs and (index << 2) < length:
                     low = index << 2
-                    exponent = ((frame[low + 3] & 127) << 1) | (frame[low + 2] >> 7)
-                    if exponent == 255:
-                        pass  # NaN or infinity keeps the last value
-                    elif frame[low + 3] > 127 or exponent < 111:
-                        levels[index] = 0
-                    elif exponent > 126:
-                        levels[index] = 65535
-                    else:
-                        top = ((frame[low + 2] | 128) << 8) | frame[low + 1]
-                        levels[index] = top >> (126 - exponent)
+                    # NaN or infinity keeps the last value.
+                    if frame[low + 3] & 127 != 127 or frame[low + 2] < 128:
+                        for place in range(low, low + 4):
+                            values[place] = frame[place]
+                        changed |= 1 << index
                     index += 1
             length = 0
             mode = _PLAIN
@@ -68,7 +68,7 @@ def _decode(data: ptr8, count: int, frame: ptr8, levels: ptr32, inputs: int) -> 
                 length += 1
     frame[_LENGTH] = length
     frame[_MODE] = mode
-    return frames
+    return changed
 
 
 class SlipDecoder:
@@ -77,6 +77,23 @@ class SlipDecoder:
     def __init__(self) -> None:
         self._frame = bytearray(_FRAME_BYTES + 2)
 
-    def feed(self, data: bytes | bytearray, count: int, levels: "array[int]") -> int:
-        """Put each whole frame into `levels`, with 0..1 as 0..65535. Returns the frame count."""
-        return _decode(data, min(count, len(data)), self._frame, levels, len(levels))
+    def feed(self, data: bytes | bytearray, count: int, values: "array[float]") -> int:
+        """Put each whole frame into `values`. Gives a bit for each that was set."""
+        return _decode(data, min(count, len(data)), self._frame, values, len(values))
+
+
+class Sensor:
+    def __init__(self, wiring: dict[str, int]) -> None:
+        self._uart, self._decoder = open_uart(wiring, _BAUD), SlipDecoder()
+        self._received = bytearray(256)
+
+    def poll(self, units: "Units") -> int:
+        axes = read_waiting(self._uart, self._received)
+        if axes:
+            axes = self._decoder.feed(self._received, axes, units.raw)
+        if axes:
+            units.convert(axes)
+        return axes
+
+    def close(self) -> None:
+        self._uart.deinit()

@@ -1,0 +1,149 @@
+"""Changes the rig that is playing. Each change is checked whole, and then saved at once."""
+
+from . import names, rigs
+from .settings import whole_number
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from .store import Store
+
+    Stored = dict[str, Any]
+
+
+def given_changes(keys: "Sequence[str]", given: "Stored") -> "Stored":
+    """Of a command's options, those that were given."""
+    for key in given:
+        if key not in keys and key != "name":
+            raise ValueError(f"There is no option {key}: choose from name, {', '.join(keys)}")
+    return {key: value for key, value in given.items() if value is not None}
+
+
+def number_of(store: "Store", side: str, which: object) -> int:
+    count = getattr(store.mapper, side)
+    if not isinstance(which, str):
+        return whole_number(side[:-1], which, 1, count)
+    for index, name in enumerate(names.given(store.mapper.metadata, side, count)):
+        if name and name.lower() == which.lower():
+            return index + 1
+    raise ValueError(f"No {side[:-1]} is called {which!r}")
+
+
+def forget_ranges(store: "Store") -> None:
+    stored = rigs.copy_of(store.rig.stored)
+    rigs.drop_ranges(stored)
+    apply(store, stored)
+    store.set(joystick=[])
+
+
+def set_source(store: "Store", source: object, fitted: list[str]) -> None:
+    if source not in fitted:
+        raise ValueError(f"The source must be one of {fitted}, not {source!r}")
+    apply(store, dict(store.rig.stored, source=source))
+
+
+def set_channel(store: "Store", channel: object) -> None:
+    stored = rigs.copy_of(store.rig.stored)
+    stored["channel"] = whole_number("channel", channel, 1, 16)
+    for route in stored["routes"].values():
+        route.pop("channel", None)
+    apply(store, stored)
+
+
+def set_route(store: "Store", output: int, changes: "Stored") -> None:
+    """A change to False takes a key away, or mutes the output if that key is its cc."""
+    stored = rigs.copy_of(store.rig.stored)
+    renamed = _renamed(store, "outputs", output, changes.pop("name", None))
+    route = stored["routes"].setdefault(str(output), {})
+    before = rigs.route_of(stored, output - 1)
+    _set_address(route, before, changes)
+    if rigs.highest_value(route) != rigs.highest_value(before):
+        for key in ("low", "high", "fixed"):
+            route.pop(key, None)
+    for key, value in changes.items():
+        if value is False or key == "curve" and value == "linear":
+            route.pop(key, None)
+        else:
+            route[key] = value
+    if renamed is None and rigs.route_of(stored, output - 1) == before:
+        return
+    if not route:
+        del stored["routes"][str(output)]
+    apply(store, stored, renamed)
+
+
+def set_axis(store: "Store", number: int, changes: "Stored") -> None:
+    stored = rigs.copy_of(store.rig.stored)
+    renamed = _renamed(store, "inputs", number, changes.pop("name", None))
+    axis = stored["axes"].setdefault(str(number), {})
+    if "low" in changes or "high" in changes:
+        axis["low"], axis["high"] = store.rig.ranges[number - 1]
+    axis.update(changes)
+    if axis.get("low") is False or axis.get("high") is False:
+        del axis["low"], axis["high"]
+    if axis.get("cc") is False:
+        del axis["cc"]
+    for other, settings in stored["axes"].items():
+        if "cc" in axis and other != str(number) and settings.get("cc") == axis["cc"]:
+            raise ValueError(f"Input {other} has CC {axis['cc']} already")
+    apply(store, stored, renamed)
+
+
+def set_names(store: "Store", side: str, given: list[str]) -> None:
+    count = getattr(store.mapper, side)
+    if len(given) != count:
+        raise ValueError(f"The mapping has {count} {side}, so {len(given)} names will not do")
+    for index in range(count):
+        names.check(given, index)
+    if given != names.given(store.mapper.metadata, side, count):
+        apply(store, dict(store.rig.stored), {side: names.to_store(side, given)})
+
+
+def apply_chart(
+    store: "Store", titles: list[str], routes: "list[Stored]", channel: object = None
+) -> str | None:
+    """Gives the copy that was made, if the mapping had to give way to one of another size."""
+    stored: Stored = dict(
+        rigs.copy_of(store.rig.stored), channel=routes[0].get("channel", 1), routes={}
+    )
+    if channel is not None:
+        stored["channel"] = whole_number("channel", channel, 1, 16)
+    for index, route in enumerate(routes):
+        if channel is not None or route.setdefault("channel", 1) == stored["channel"]:
+            route.pop("channel", None)
+        stored["routes"][str(index + 1)] = route
+        names.check(titles, index)
+    if len(routes) == store.mapper.outputs:
+        apply(store, stored, {"outputs": titles})
+        return None
+    sizes = store.mapper.inputs, len(routes), None
+    return store.start_afresh(sizes, {"rig": stored, "outputs": titles})
+
+
+def apply(store: "Store", stored: "Stored", renamed: "dict[str, list[str]] | None" = None) -> None:
+    rig = rigs.build(stored, store.mapper, store.rig)
+    if renamed is not None or stored != store.rig.stored:
+        store.take_rig(rig, renamed)
+
+
+def _renamed(store: "Store", side: str, number: int, name: "Any") -> "Any":
+    if name is None:
+        return None
+    given = names.given(store.mapper.metadata, side, getattr(store.mapper, side))
+    before, given[number - 1] = given[number - 1], "" if name is False else name
+    names.check(given, number - 1)
+    return None if given[number - 1] == before else {side: names.to_store(side, given)}
+
+
+def _set_address(route: "Stored", before: "Stored", changes: "Stored") -> None:
+    """Takes what the output is sent as out of `changes`."""
+    address = {key: changes.pop(key) for key in rigs.ADDRESS_KEYS if key in changes}
+    if not address:
+        return
+    if not any([kind in address for kind in rigs.KINDS]):
+        address.update({kind: before[kind] for kind in rigs.KINDS if kind in before})
+    for key in rigs.ADDRESS_KEYS:
+        route.pop(key, None)
+    route.update(rigs.address_of(address))

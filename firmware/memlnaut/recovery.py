@@ -1,0 +1,80 @@
+"""Finds what to play at boot: the autosave file if there is one, or else the last slot, with the
+journal's gestures added. Whatever is wrong with a file, the instrument must start."""
+
+from nisps import DamagedFile, load
+from nisps.kernels.on_demand import fetch_compiler
+
+from . import flash, journal, mappings, slots
+from .heap import Borrowed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nisps import Mapper
+
+    from .settings import Settings
+    from .unread import UnreadFiles
+
+
+class Recovery:
+    """`revision` is the mapper's as its file has it, before the journal."""
+
+    def __init__(self, settings: "Settings", unread: "UnreadFiles") -> None:
+        self._settings, self._unread = settings, unread
+        self.slot, base = settings.slot, journal.NO_FILE
+        self.journal, adds_to, all_read = journal.Journal(), self._journal_opening(), True
+        mapper = None
+        for path in (flash.AUTOSAVE, slots.path_of(self.slot)) if self.slot else (flash.AUTOSAVE,):
+            try:
+                if flash.exists(path):
+                    fetch_compiler()
+                    mapper = mappings.fit(load(*mappings.to_load(path)))
+                    self._take(mapper)
+                    base = journal.checksum_of(path)
+                    break
+            except Exception as error:
+                mapper, damaged = None, isinstance(error, DamagedFile)
+                unread.note(path, error, damaged)
+                if adds_to[0] and all_read:
+                    unread.leave_journal_to(path, damaged)
+                all_read = False
+        self.unsaved = mapper is not None and path == flash.AUTOSAVE
+        if mapper is None:
+            sizes = adds_to[1:] if adds_to[0] == base and all_read else ()
+            self.slot = None
+            fetch_compiler()
+            self._take(mappings.fit(mappings.fresh(*sizes)))
+        if all_read and adds_to[0]:
+            all_read = self._replay(base)
+        self.journal.begin(self.mapper, base)
+        if not all_read or unread.blocks(flash.JOURNAL):
+            self.journal.base = None  # the next boot might not start from the same file
+
+    def _take(self, mapper: "Mapper") -> None:
+        with Borrowed():
+            from . import rigs
+
+        self.rig = rigs.build(mapper.metadata.get("rig", self._settings.rig), mapper)
+        self.mapper, self.revision = mapper, mapper.revision
+
+    def _replay(self, base: bytes) -> bool:
+        try:
+            with Borrowed():
+                from .replay import replay
+
+            self.unsaved = replay(self.journal, self.mapper, base) or self.unsaved
+        except Exception as error:
+            self._unread.note(flash.JOURNAL, error, isinstance(error, ValueError))
+            self.unsaved = True
+            return False
+        return True
+
+    def _journal_opening(self) -> "tuple[bytes | None, int, int]":
+        try:
+            if flash.exists(flash.JOURNAL + "/0"):
+                with Borrowed():  # and again later, as a Pico needs the room in between
+                    from .replay import opening
+
+                return opening()
+        except Exception as error:
+            self._unread.note(flash.JOURNAL, error, isinstance(error, DamagedFile))
+        return None, 0, 0

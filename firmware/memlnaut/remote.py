@@ -1,0 +1,162 @@
+"""For `memlnaut bridge`: does a few actions, and tells how things stand, in one exchange."""
+
+from . import session
+from .heap import borrow
+from .outbox import CAPACITY, Outbox
+from .ticker import between_ticks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+__all__ = ("exchange", "ranges", "start_afresh")
+
+_GESTURES = ("dislike", "randomise", "undo", "nudge", "cancel", "forget")
+
+
+class Remote:
+    """Its public methods are the actions."""
+
+    def __init__(self) -> None:
+        self.outbox, self.changes = Outbox(), -1
+        self._calibration: Any = None
+
+    def feed(self, values: list[float]) -> None:
+        session.instrument().inputs.feed(values)
+        session.instrument().inputs.lease()
+
+    def like(self, values: list[float] | None = None) -> None:
+        session.instrument().gestures.like(values)
+
+    place = like
+
+    def design(self, values: list[float | None]) -> None:
+        mapper = session.instrument().mapper
+        mapper.release()
+        for index, value in enumerate(values):
+            if value is not None:
+                mapper.set_output_level(index, round(value * 65535))
+
+    def let_go(self) -> None:
+        session.instrument().mapper.release()
+
+    def record(self, values: list[float | None]) -> None:
+        """An output that has None is liked as the mapping plays it."""
+        self.design(values)
+        self.like()
+        self.design(values)
+
+    def train(self) -> None:
+        session.instrument().gestures.relearn()
+
+    def cancel_training(self, gestures: int | None) -> None:
+        """Unless the player has made a gesture since, which Undo would take back instead."""
+        mapper = session.instrument().mapper
+        if mapper.learning and gestures in (None, mapper.likes_revision):
+            mapper.undo()
+
+    def focus(self, outputs: list[int], on: bool) -> None:
+        mapper = session.instrument().mapper
+        mapper.focus([on if n in outputs else live for n, live in enumerate(mapper.focused)])
+
+    def name(self, side: str, names: list[str]) -> None:
+        borrow("editing").set_names(session.instrument().store, side, names)
+
+    def hold(self, on: bool) -> None:
+        if on:
+            session.instrument().gestures.hold()
+        elif session.instrument().mapper.holding:
+            self.like()
+
+    def explore(self, on: bool) -> None:
+        gestures = session.instrument().gestures
+        return gestures.explore() if on else gestures.cancel()
+
+    def lock(self, on: bool) -> None:
+        session.instrument().lock(on)
+
+    def calibrate(self, on: bool) -> None:
+        instrument = session.instrument()
+        calibration, self._calibration = self._calibration, None
+        if on:
+            self._calibration = borrow("calibration").Calibration(
+                instrument.store, instrument.inputs, (), True
+            )
+        elif calibration:
+            calibration.finish()
+
+    def save(self, name: str | None) -> None:
+        store = session.instrument().store
+        if name is None and store.settings.slot is None:
+            raise ValueError("Give a name to save under: what is playing has no slot yet")
+        store.save(store.settings.slot if name is None else name, True)  # type: ignore[arg-type]
+        session.instrument().gestures.announce(b"saved, old kept" if store.replaced else b"saved")
+
+    def load(self, name: str) -> None:
+        rescued = session.instrument().store.load(name)
+        session.instrument().gestures.announce(b"loaded, old kept" if rescued else b"loaded")
+
+    def program(self, program: int, steps: int = 0) -> None:
+        store = session.instrument().store
+        name = borrow("songs").choose(store, program, steps)
+        if name != store.settings.slot:
+            self.load(name)
+
+    def next(self) -> None:
+        self.program(-1, 1)
+
+    def previous(self) -> None:
+        self.program(-1, -1)
+
+
+_remote = Remote()
+
+
+def exchange(actions: "list[list[Any]]", with_midi: bool) -> "dict[str, Any]":
+    """An action is a name and its arguments. One that is refused is told under "news"."""
+    instrument, news = session.instrument(), []
+    for action in actions:
+        doer = instrument.gestures if action[0] in _GESTURES else _remote
+        try:
+            between_ticks(getattr(doer, action[0]), *action[1:])
+        except (OSError, ValueError) as error:
+            news.append(f"The board refused {action[0]}: {error}")
+        between_ticks(instrument.wake)
+    instrument.inputs.lease(renew_only=True)
+    return between_ticks(_state, news, with_midi)
+
+
+def ranges() -> list[tuple[float, float]]:
+    return session.instrument().store.rig.ranges
+
+
+def start_afresh(inputs: int, outputs: int) -> str | None:
+    try:
+        return between_ticks(session.instrument().store.start_afresh, (inputs, outputs, None))
+    finally:
+        between_ticks(session.instrument().wake)
+
+
+def _state(news: list[str], with_midi: bool) -> "dict[str, Any]":
+    store = session.instrument().store
+    mapper, events = store.mapper, bytearray()
+    mapper.playback.catch_up()
+    if with_midi:
+        if _remote.changes != store.changes:
+            _remote.outbox.attach(store.rig.routes)
+            _remote.changes = store.changes
+        store.rig.routes.shape(mapper.output_levels)
+        events = bytearray(4 * _remote.outbox.collect(CAPACITY - 3))
+        _remote.outbox.take(events, len(events) // 4)
+    else:
+        _remote.changes = -1  # so that the next bridge gets every value
+    return {
+        "outputs": list(mapper.output_levels),
+        "position": list(mapper.position_levels),
+        "learning": mapper.learning,
+        "likes": mapper.like_count,
+        "gestures": mapper.likes_revision,
+        "changes": store.changes,
+        "news": news + store.notices.take() if store.notices.unread else news,
+        "midi": events.hex(),
+    }
