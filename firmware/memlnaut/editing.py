@@ -101,13 +101,11 @@ def set_names(store: "Store", side: str, given: list[str]) -> None:
         apply(store, dict(store.rig.stored), {side: names.to_store(side, given)})
 
 
-def apply_chart(
-    store: "Store", titles: list[str], routes: "list[Stored]", channel: object = None
-) -> str | None:
-    """Gives the copy that was made, if the mapping had to give way to one of another size."""
-    stored: Stored = dict(
-        rigs.copy_of(store.rig.stored), channel=routes[0].get("channel", 1), routes={}
-    )
+def with_routes(
+    before: "Stored", titles: list[str], routes: "list[Stored]", channel: object
+) -> "Stored":
+    """A `channel` is for them all."""
+    stored: Stored = dict(rigs.copy_of(before), channel=routes[0].get("channel", 1), routes={})
     if channel is not None:
         stored["channel"] = whole_number("channel", channel, 1, 16)
     for index, route in enumerate(routes):
@@ -115,11 +113,7 @@ def apply_chart(
             route.pop("channel", None)
         stored["routes"][str(index + 1)] = route
         names.check(titles, index)
-    if len(routes) == store.mapper.outputs:
-        apply(store, stored, {"outputs": titles})
-        return None
-    sizes = store.mapper.inputs, len(routes), None
-    return store.start_afresh(sizes, {"rig": stored, "outputs": titles})
+    return stored
 
 
 def apply(store: "Store", stored: "Stored", renamed: "dict[str, list[str]] | None" = None) -> None:

@@ -5,7 +5,7 @@ import micropython
 from micropython import const
 
 from .gestures import NO_PROGRAM, Gestures
-from .heap import borrow
+from .heap import Packed, borrow
 from .mappings import IS_ROOMY, NoRoom
 
 TYPE_CHECKING = False
@@ -65,7 +65,8 @@ class Errands:
         self._age += 1
         if self._age > _FIRST_TICKS:
             store.visits += 1
-            store.mapper.finish_some()
+            with Packed(True, store.arena):
+                store.mapper.finish_some()
 
     def _work(self) -> None:
         job, self._gestures.job = self._gestures.job, None

@@ -14,22 +14,28 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SHARE = const(8)  # of the free heap, between two collections
+_MOST_BYTES = const(16_000)
 
 
 class Packed:
-    """For a `with` block, which unlike a wrapper adds nothing to the depth of calls."""
+    """For a `with` block, which unlike a wrapper adds nothing to the depth of calls. An `arena`
+    lends within it."""
 
-    def __init__(self, often: bool = True) -> None:
-        self._often = often
+    def __init__(self, often: bool = True, arena: "Any" = None) -> None:
+        self._often, self._arena = often, arena
 
     def __enter__(self) -> None:
         self._before: Any = gc.threshold()
+        if self._arena:
+            self._arena.lend(True)
         gc.collect()
         if self._often:
-            gc.threshold(gc.mem_free() // _SHARE)
+            gc.threshold(min(gc.mem_free() // _SHARE, _MOST_BYTES))
 
     def __exit__(self, *_: object) -> None:
         gc.threshold(self._before)
+        if self._arena:
+            self._arena.lend(False)
 
 
 def borrow(name: str) -> "Any":

@@ -171,12 +171,9 @@ def chart_path(name: str) -> str:
 def apply_chart(path: str, channel: int | None = None) -> dict[str, object]:
     """Applies the chart in a file. The result is as for install."""
     instrument = session.instrument()
-    chosen = between_ticks(between_ticks(borrow, "charts").choose, path, ())
+    synths = between_ticks(borrow, "synths")
     try:
-        editing = between_ticks(borrow, "editing")
-        rescued = between_ticks(
-            editing.apply_chart, instrument.store, chosen[0], chosen[1], channel
-        )
+        rescued = between_ticks(synths.apply, instrument.store, path, (), channel)
     finally:
         between_ticks(instrument.wake)
     return dict(info(), rescued=rescued)

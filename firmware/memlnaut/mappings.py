@@ -8,18 +8,22 @@ from nisps import Mapper
 from nisps.kernels.on_demand import release_compiler
 
 from .blame import Blame
+from .heap import borrow
 from .settings import MAX_INPUTS, MAX_OUTPUTS, whole_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .arena import Arena
+
 # An RP2350 has the heap to build a mapper among its garbage, and to finish it while it plays.
 IS_ROOMY = getattr(board, "CHIP", "") != "rp2040"
+_UNDO_BYTES = 36_000 if IS_ROOMY else 5_000  # all that the board's own mapping asks for
 
 _HEADROOM = const(6_000)  # to save in
 _TO_FINISH = const(24_000)  # its programs, and laying them out
-_ROWS_OF_WORK = const(64)  # a value for each node, in each
+_ROWS_OF_WORK = const(24)  # a value for each node, in each
 _REST_OF_THE_BOOT = const(6_000)  # for the instrument's other parts, and the computer's link
 
 
@@ -49,13 +53,25 @@ def fresh(
         return Mapper(seed=seed, **sizes)
 
 
+def new_arena() -> "Arena | None":
+    """A Pico's buffers are small, and it has no heap to set aside."""
+    try:
+        if IS_ROOMY:
+            from .arena import Arena
+
+            return Arena()
+    except MemoryError:
+        pass
+    return None
+
+
 def to_load(path: str) -> tuple[str, int, bool]:
     """The arguments of `nisps.load`. A mapping gets the board's room for likes, if it had less."""
     return path, board.MAPPER.get("capacity", 0), True
 
 
-def fit(model: "Any", hurry: bool = False) -> Mapper:
-    """Takes a Mapper, or the network of an MLP or a Trainer. In a hurry, the programs that only
+def fit(model: "Any", arena: "Arena | None" = None, hurry: bool = False) -> Mapper:
+    """Takes a Mapper, or the network of an MLP or a Trainer. In a hurry, the parts that only
     teaching needs are left for the ticks to lay out."""
     mapper = model
     if not isinstance(model, Mapper):
@@ -64,9 +80,9 @@ def fit(model: "Any", hurry: bool = False) -> Mapper:
             mapper = Mapper.from_network(net, **_options_for(net))
         except ValueError as error:
             raise Unplayable(str(error))
-    if mapper.inputs > MAX_INPUTS or mapper.outputs > MAX_OUTPUTS:
-        raise Unplayable(f"the limit is {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs")
-    if not (hurry and IS_ROOMY):
+    _check_size(mapper.inputs, mapper.outputs)
+    mapper.snapshots.limit(arena.bytes_left() - _work_bytes(mapper) if arena else _UNDO_BYTES)
+    if not hurry:
         while len(mapper.unfinished) > 1:
             mapper.finish_some()
         tidy()
@@ -76,11 +92,26 @@ def fit(model: "Any", hurry: bool = False) -> Mapper:
     return mapper
 
 
+def vet(header: "dict[str, Any]", _: object) -> bool:
+    """For `nisps.load`: whether the file is a mapping that nothing but memory could stop."""
+    if header["kind"] != "mapper":
+        return False
+    content = header["content"]
+    try:
+        _check_size(content["inputs"], content["network"]["shape"][-1])
+        if "rig" in content["network"]["metadata"]:
+            borrow("rigs").check(content["network"]["metadata"]["rig"])
+    except ValueError:
+        return False
+    return True
+
+
 def has_headroom(mapper: Mapper, booting: bool) -> bool:
-    if mapper.unfinished and gc.mem_free() >= _TO_FINISH + _ROWS_OF_WORK * 4 * sum(mapper.shape):
-        return True
-    while mapper.unfinished:
-        mapper.finish_some()
+    """Collecting takes long, so a mapper in a hurry is first judged by what is free without."""
+    if mapper.unfinished:
+        if gc.mem_free() < _TO_FINISH:
+            gc.collect()
+        return gc.mem_free() >= _TO_FINISH
     gc.collect()
     return gc.mem_free() >= _HEADROOM + booting * _REST_OF_THE_BOOT
 
@@ -89,6 +120,15 @@ def tidy() -> None:
     """Comes after anything has been built."""
     if not IS_ROOMY:
         release_compiler()
+
+
+def _work_bytes(mapper: Mapper) -> int:
+    return _ROWS_OF_WORK * 4 * sum(mapper.shape)
+
+
+def _check_size(inputs: int, outputs: int) -> None:
+    if inputs > MAX_INPUTS or outputs > MAX_OUTPUTS:
+        raise Unplayable(f"the limit is {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs")
 
 
 def _network_of(model: "Any") -> "Any":

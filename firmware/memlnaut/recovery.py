@@ -5,12 +5,13 @@ from nisps import DamagedFile, load
 from nisps.kernels.on_demand import fetch_compiler
 
 from . import flash, journal, mappings, slots
-from .heap import Borrowed
+from .heap import Borrowed, Packed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nisps import Mapper
 
+    from .arena import Arena
     from .settings import Settings
     from .unread import UnreadFiles
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 class Recovery:
     """`revision` is the mapper's as its file has it, before the journal."""
 
-    def __init__(self, settings: "Settings", unread: "UnreadFiles") -> None:
+    def __init__(self, settings: "Settings", unread: "UnreadFiles", arena: "Arena | None") -> None:
         self._settings, self._unread = settings, unread
         self.slot, base = settings.slot, journal.NO_FILE
         self.journal, adds_to, all_read = journal.Journal(), self._journal_opening(), True
@@ -26,8 +27,8 @@ class Recovery:
         for path in (flash.AUTOSAVE, slots.path_of(self.slot)) if self.slot else (flash.AUTOSAVE,):
             try:
                 if flash.exists(path):
-                    fetch_compiler()
-                    mapper = mappings.fit(load(*mappings.to_load(path)))
+                    with _room_in(arena):
+                        mapper = mappings.fit(load(*mappings.to_load(path)), arena)
                     self._take(mapper)
                     base = journal.checksum_of(path)
                     break
@@ -41,8 +42,9 @@ class Recovery:
         if mapper is None:
             sizes = adds_to[1:] if adds_to[0] == base and all_read else ()
             self.slot = None
-            fetch_compiler()
-            self._take(mappings.fit(mappings.fresh(*sizes)))
+            with _room_in(arena):
+                mapper = mappings.fit(mappings.fresh(*sizes), arena)
+            self._take(mapper)
         if all_read and adds_to[0]:
             all_read = self._replay(base)
         self.journal.begin(self.mapper, base)
@@ -78,3 +80,10 @@ class Recovery:
         except Exception as error:
             self._unread.note(flash.JOURNAL, error, isinstance(error, DamagedFile))
         return None, 0, 0
+
+
+def _room_in(arena: "Arena | None") -> Packed:
+    fetch_compiler()
+    if arena:
+        arena.empty()
+    return Packed(True, arena)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _NEVER = const(-1)
 _FILE_ROOM = const(2_400)  # kept in one piece while a mapper is built, for two open files after
+_WORKSHOP = const(8_000)  # likewise, for what is left to build after a hurry
 _NOTHING: "Any" = None  # only in the middle of a load
 
 
@@ -37,6 +38,7 @@ class Store:
         self.generation = 0  # counts the mappers that have played
         self.changes = 0  # counts those, and changes to the rig or the settings
         self.slots_revision = 0  # counts changes to the list of slots
+        self.arena = mappings.new_arena()
         self.mapper: Mapper = _NOTHING
         self.rig: Rig = _NOTHING
         self.journal = Journal()
@@ -58,7 +60,7 @@ class Store:
         with Borrowed():
             from .recovery import Recovery
 
-        found = Recovery(self.settings, self.unread)
+        found = Recovery(self.settings, self.unread, self.arena)
         self.journal, self.rig = found.journal, found.rig
         self._name_slot(found.slot)
         self._likes_kept = _NEVER if found.unsaved else found.mapper.likes_revision
@@ -156,10 +158,12 @@ class Store:
 
     def load(self, name: str) -> str | None:
         """This and the next two replace the mapping, and return what rescue() did."""
-        path = self._existing(name)
+        path, rescued = self._existing(name), None
         try:
-            return self._replace(load, mappings.to_load(path), name, None)
-        except mappings.NoRoom:
+            rescued = self._make_way() if load(path, unpack=mappings.vet) else None
+            return self._replace(load, mappings.to_load(path), name, None) or rescued
+        except mappings.NoRoom as refusal:
+            refusal.rescued = refusal.rescued or rescued
             raise
         except mappings.Unplayable as error:
             raise ValueError(f"Cannot play {name!r}: {error}")
@@ -246,6 +250,17 @@ class Store:
         except OSError as error:
             raise OSError("Settings not saved: " + flash.explain(error))
 
+    def _make_way(self, spoken_for: str | None = None) -> str | None:
+        """Two mappers seldom fit, and finding that out would make the next song late."""
+        rescued = self.rescue(spoken_for)
+        try:
+            while self.journal.is_behind(self.mapper):  # in case the old one has to come back
+                self.write_journal()
+        except OSError:  # a full flash is no reason not to play, if there is room for two
+            return rescued
+        self.mapper = _NOTHING
+        return rescued
+
     def _replace(
         self,
         make: "Callable[..., Any]",
@@ -259,20 +274,30 @@ class Store:
         A failure may leave no mapper, until `recover` brings the old one back from the flash.
         """
         self.visits += 1
-        rescued, packs = None, not mappings.IS_ROOMY
+        rescued, hurry = None, mappings.IS_ROOMY and self.generation > 0 and not path
         held: list[bytearray] = []
         while True:
             try:
-                with Packed(packs):
+                arena = None if self.mapper else self.arena
+                if arena:
+                    arena.empty()
+                with Packed(not hurry, arena):
                     fetch_compiler()
-                    held.append(bytearray(_FILE_ROOM))
+                    held.append(bytearray(_WORKSHOP if hurry else _FILE_ROOM))
                     model = make(*arguments)
-                    mapper = mappings.fit(model, not path and self.generation > 0)
-                is_new, model = mapper is not model or not name, None
+                    mapper = mappings.fit(model, arena, hurry)
+                    is_new, model = mapper is not model or not name, None
+                    rig = self._rig_for(mapper, handed_down if is_new else None)
                 held.clear()
-                rig = self._rig_for(mapper, handed_down if is_new else None)
                 if mappings.has_headroom(mapper, not self.generation):
-                    break
+                    if arena is self.arena:
+                        break
+                    # That only showed that it is sound: it belongs in the old one's place.
+                    rescued = self._make_way(path)
+                    if self.mapper:
+                        break
+                    mapper = model = _NOTHING
+                    continue
             except MemoryError:
                 held.clear()
             mapper = model = _NOTHING  # on MicroPython, `del` would leave it reachable
@@ -280,8 +305,8 @@ class Store:
                 rescued = self.rescue(path)  # there may be room for one, if not for two
                 self.autosave()
                 self.mapper = _NOTHING
-            elif not packs:
-                packs = True
+            elif hurry:
+                hurry = False
             else:
                 refusal = mappings.NoRoom(
                     f"Cannot play {name!r}: it does not fit in this board's memory"
@@ -292,7 +317,7 @@ class Store:
                 mappings.tidy()
                 raise refusal
         if self.mapper:
-            rescued = self.rescue(path)
+            rescued = rescued or self.rescue(path)
         revision = mapper.revision
         if path:
             self._write(path, mapper)

@@ -3,7 +3,7 @@
 import math
 from array import array
 
-from .kernels.words import INFINITE, bound, copy, single, zeros
+from .kernels.words import INFINITE, bound, copy, single, large_zeros, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def unresized(parameters: array, count: int) -> None:
 def reserve(what: str, count: int, typecode: str = "f") -> array:
     """`count` zero words, or a MemoryError that says how many bytes were wanted."""
     try:
-        return zeros(typecode, count)
+        return large_zeros(typecode, count)
     except MemoryError:
         raise MemoryError(f"{what} needs {4 * count} bytes in one piece, and the heap has less")
 

@@ -3,7 +3,7 @@
 import math
 
 from . import checks
-from .kernels.activations import ACTIVATIONS, activate, apply_slope
+from .kernels.on_demand import activations
 from .kernels.views import View
 from .kernels.words import single
 
@@ -85,8 +85,8 @@ class Dense(Layer):
 
     def __init__(self, nodes: int, activation: str = "linear") -> None:
         self.nodes = checks.whole("each size in shape", nodes, 1, 0x3FFFFFFF)
-        if activation not in ACTIVATIONS:
-            names = ", ".join(ACTIVATIONS)
+        if activation not in activations().ACTIVATIONS:
+            names = ", ".join(activations().ACTIVATIONS)
             raise ValueError(f"unknown activation {activation!r}: use one of {names}")
         self.activation = activation
 
@@ -106,11 +106,11 @@ class Dense(Layer):
     def forward(self, p: Program, w: Wiring) -> None:
         z = w.kept = p.matrix(w.y.rows, self.nodes) if self.activation == "hard_swish" else w.y
         p.product(z, w.x, self.matrix(w.weights).transposed(), w.biases)
-        activate(p, self.activation, w.y, z)
+        activations().activate(p, self.activation, w.y, z)
 
     def backward(self, p: Program, w: Wiring) -> None:
         if w.sloped:
-            apply_slope(p, self.activation, w.error, w.y, w.kept)
+            activations().apply_slope(p, self.activation, w.error, w.y, w.kept)
         p.accumulate(self.matrix(w.weight_gradients), w.error.transposed(), w.x)
         p.accumulate(w.bias_gradients, p.ones(w.error.rows), w.error)
         if w.x_error:

@@ -1,7 +1,7 @@
 """The command that sets the instrument up for a synthesiser."""
 
-from .. import editing
-from ..heap import Borrowed
+from .. import synths
+from ..heap import borrow
 from ..session import instrument
 from .common import as_list, say_outcome
 
@@ -12,16 +12,14 @@ if TYPE_CHECKING:
 
 def synth(name: str | None = None, *parameters: "Any", channel: int | None = None) -> "Any":
     """With no name it gives the charts' names, and with "?" after one, that chart's parameters."""
-    with Borrowed():
-        from .. import charts
-
     if name is None:
-        return charts.available()
+        return borrow("charts").available()
+    path = borrow("charts").find(name)
     if parameters == ("?",):
-        return [title for title, _, _ in charts.parameters(charts.find(name))]
-    titles, routes = charts.choose(charts.find(name), as_list(parameters))
-    charts = None  # type: ignore[assignment]  # a new mapping needs its memory
-    rescued = editing.apply_chart(instrument().store, titles, routes, channel)
+        return [title for title, _, _ in borrow("charts").parameters(path)]
+    rescued = synths.apply(instrument().store, path, as_list(parameters), channel)
     instrument().gestures.announce(b"chart applied")
     channel = instrument().store.rig.stored["channel"]
-    say_outcome(f"{len(titles)} outputs on channel {channel}: route() lists them", rescued)
+    say_outcome(
+        f"{instrument().mapper.outputs} outputs on channel {channel}: route() lists them", rescued
+    )

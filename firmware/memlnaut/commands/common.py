@@ -5,7 +5,7 @@ import sys
 import machine
 
 from .. import session
-from ..heap import borrow
+from ..heap import Packed, borrow
 from ..ticker import between_ticks
 
 TYPE_CHECKING = False
@@ -75,7 +75,8 @@ class SlowCommand(Command):
 
 def _fetch(module: str) -> None:
     _kept.clear()
-    _kept[module] = borrow("commands." + module)
+    with Packed():  # or its pieces would cut up what a file needs to be opened
+        _kept[module] = borrow("commands." + module)
 
 
 def change(action: "Callable[..., Any]", *arguments: object, **options: object) -> None:

@@ -4,10 +4,12 @@ import board
 import micropython
 from micropython import const
 
+from ..heap import Packed
 from .ili9341 import HEIGHT, ILI9341, TILE, WIDTH
 from .menus import SlotsPage
 from .page import tab_at
-from .play import PlayPage
+from .play import MOST_SHAPES, PlayPage
+from .scene import room_for
 from .setup import SetupPage
 from .touch import Touch
 
@@ -40,11 +42,12 @@ class Screen:
         self.touch: Touch | None = None
         if "touch_cs" in board.SCREEN:
             self.touch = Touch(self._display.spi, board.SCREEN["touch_cs"], store.settings)
+        self._shapes = room_for(MOST_SHAPES)
         self._pixels = bytearray(2 * TILE * TILE)
         self._slots = SlotsPage(store, notices, gestures)
         self._setup = SetupPage(store, notices, gestures, inputs, self.touch and self.calibrate)
         self._pages: list[Page] = [
-            PlayPage(store, notices, gestures, inputs),
+            PlayPage(store, notices, gestures, inputs, self._shapes),
             self._slots,
             self._setup,
         ]
@@ -54,11 +57,16 @@ class Screen:
     def follow_store(self) -> None:
         """Lay the playing page out for a new mapper or rig."""
         if self._changes != self._store.changes:
-            page = PlayPage(self._store, self._notices, self._gestures, self._inputs)
             if self._page is self._pages[0]:
-                self._cover_with(page)
-            self._pages[0] = page
-            self._setup.list_rows()
+                self._page = self._slots
+            self._pages[0] = self._slots  # for the moment, as the new one takes its memory
+            with Packed():
+                self._pages[0] = PlayPage(
+                    self._store, self._notices, self._gestures, self._inputs, self._shapes
+                )
+                self._setup.list_rows()
+            if self._index == 0:
+                self._turn_to(0)
             self._changes = self._store.changes
 
     def poll(self, steps: int) -> None:

@@ -8,6 +8,7 @@ from .scene import Scene
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
     from collections.abc import Callable
 
     from ..gestures import Gestures
@@ -32,14 +33,21 @@ _TABS_BOTTOM = const(30)
 
 
 class Page:
-    def __init__(self, tab: int, store: "Store", notices: "Notices", gestures: "Gestures") -> None:
+    def __init__(
+        self,
+        tab: int,
+        store: "Store",
+        notices: "Notices",
+        gestures: "Gestures",
+        shapes: "array[int] | None" = None,
+    ) -> None:
         self.store = store
         self.gestures = gestures
         self._notices = notices
         self._board_title = board.TITLE.encode()
         self.entered = False  # the encoder belongs to the page, and no longer turns pages
         self.is_over = False  # for one that is shown in place of the others for a while
-        self.scene = scene = Scene()
+        self.scene = scene = Scene(shapes)
         scene.box(0, 0, WIDTH, HEIGHT, NIGHT)
         scene.box(0, 0, WIDTH, 25, PANEL)
         self._saved_lamp = scene.disc(8, 8, 8, TEAL)

@@ -5,7 +5,8 @@ from array import array
 import micropython
 from micropython import const
 
-from .. import names, songs
+from .. import names
+from ..heap import borrow
 from ..routes import COARSE, HEAD, NONE, NRPN, ROUTE
 from .page import AMBER, CORAL, GREY, NIGHT, PANEL, RULE, TEAL, VIOLET, WHITE, Page, shortened
 from .painter import HOLLOW
@@ -33,6 +34,7 @@ _NAMES_WIDTH = const(132)
 _NAMES_A_COLUMN = const(16)
 _MOST_NAMES = const(48)
 _MOST_DOTS = const(160)
+MOST_SHAPES = const(32 + _MOST_DOTS + 3 * _MOST_NAMES)
 _DOTS_AT_ONCE = const(16)
 _SPAN = const(_SIDE - 2 * _MARGIN)
 _MIDDLE = const(32768)
@@ -96,9 +98,14 @@ class PlayPage(Page):
     """It never keeps the mapper, as a load may need its memory."""
 
     def __init__(
-        self, store: "Store", notices: "Notices", gestures: "Gestures", inputs: "Inputs"
+        self,
+        store: "Store",
+        notices: "Notices",
+        gestures: "Gestures",
+        inputs: "Inputs",
+        shapes: "array[int]",
     ) -> None:
-        super().__init__(0, store, notices, gestures)
+        super().__init__(0, store, notices, gestures, shapes)
         self._inputs, self._has_finger = inputs, False
         self._songs: list[str] = []
         self._place = 0
@@ -154,7 +161,7 @@ class PlayPage(Page):
                 self.gestures.load_song(name)
             return
         store.visits += 1
-        self._songs = songs.Songs().set_list()
+        self._songs = borrow("songs").Songs().set_list()
         self._titles = [shortened(name) for name in self._songs]
         playing = store.settings.slot
         self._place = self._songs.index(playing) if playing in self._songs else 0

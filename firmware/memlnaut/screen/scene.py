@@ -8,6 +8,7 @@ from array import array
 
 import micropython
 from micropython import const
+from nisps.kernels.words import zeros
 
 from . import font
 from .painter import paint
@@ -149,6 +150,10 @@ def _next_changed(changed: ptr32, tile: int) -> int:
     return -1
 
 
+def room_for(count: int) -> "array[int]":
+    return zeros("i", count * _FIELDS)
+
+
 class Group:
     """Boxes or discs that were added one after another, and are arranged together.
 
@@ -164,8 +169,10 @@ class Group:
 class Scene:
     """Later shapes cover earlier ones. Positions are never negative."""
 
-    def __init__(self) -> None:
-        self._shapes = array("i")
+    def __init__(self, shapes: "array[int] | None" = None) -> None:
+        """`shapes` is the memory of a scene that is done with, as the heap may have no such piece."""
+        self._shapes = array("i") if shapes is None else shapes
+        self._shapes[:] = array("i")
         self._text = bytearray(1)
         self._digits = bytearray(_MOST_DIGITS)
         self._fields = 0

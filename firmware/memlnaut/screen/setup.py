@@ -3,7 +3,6 @@
 import board
 import machine
 
-from .. import editing
 from ..heap import borrow
 from .menus import Menu
 from .page import shortened
@@ -90,15 +89,14 @@ class SetupPage(Menu):
         self.store.set(**settings)
 
     def _set_source(self, choice: int) -> None:
-        editing.set_source(self.store, self._sources[choice], self._inputs.sources())
+        borrow("editing").set_source(self.store, self._sources[choice], self._inputs.sources())
 
     def _set_channel(self, choice: int) -> None:
-        editing.set_channel(self.store, choice + 1)
+        borrow("editing").set_channel(self.store, choice + 1)
 
     def _apply_chart(self, choice: int) -> None:
-        charts = borrow("charts")
-        titles, routes = charts.choose(charts.find(self._charts[choice - 1]), ())
-        rescued = editing.apply_chart(self.store, titles, routes)
+        path = borrow("charts").find(self._charts[choice - 1])
+        rescued = borrow("synths").apply(self.store, path)
         self.gestures.announce(b"applied, old kept" if rescued else b"chart applied")
 
     def _calibrate_inputs(self, _: int) -> None:

@@ -20,7 +20,7 @@ from .code import (
 )
 from .instructions import Instruction, count
 from .views import ONE, Buffer, View, largest, overlap
-from .words import copy, zeros
+from .words import copy, large_zeros, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,7 +101,8 @@ class Compiler:
             names.append(buffer.name if isinstance(buffer, Buffer) else None)
             if isinstance(buffer, Buffer):
                 if buffer.array is None:
-                    buffer.array = zeros("i", buffer.size)
+                    make = zeros if buffer is self._constants else large_zeros
+                    buffer.array = make("i", buffer.size)
                 table[slot] = buffer.array
         for raw, view in self._places.items() if self._constants.array else ():
             copy(self._constants.array, view.offset, array("i", raw), 0, view.cols)

@@ -5,16 +5,22 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .program import Program
     from .views import Buffer
 
-_MODULES = ("instructions", "compiler", "program")
+_MODULES = ("instructions", "compiler", "program", "activations")
 
 
 def new_program(*arguments: "Buffer", most: int = 1) -> "Program":
     from .program import Program
 
     return Program(*arguments, most=most)
+
+
+def activations() -> "Any":
+    return __import__("nisps.kernels.activations", None, None, ("__name__",))
 
 
 def fetch_compiler() -> None:

@@ -8,11 +8,21 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from viper_types import ptr32
 
 INFINITE = const(255)
 NAN = const(256)
 _LOW_30 = const(0x3FFFFFFF)
+
+# While a program has put a function here, it is asked first for each large buffer. Given a count,
+# it gives a memoryview of so many zeroed floats, or None.
+lenders: "list[Any]" = [None]
+
+
+def large_zeros(typecode: str, count: int) -> array:
+    return lenders[0] and lenders[0](count) or zeros(typecode, count)
 
 
 def zeros(typecode: str, count: int) -> array:

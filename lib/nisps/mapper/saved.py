@@ -22,7 +22,7 @@ def pack(mapper: Player, file: "Writer") -> "dict[str, Any]":
     # The moments would treble the file, and a lesson does without them.
     header["optimizer"] = mapper.optimizer.pack_options(file)
     header["seed"], header["draws"] = mapper.randomiser.key
-    header.update(batch_size=mapper.lesson.batch_size, undo_depth=mapper.snapshots.depth)
+    header.update(batch_size=mapper.lesson.batch_size, undo_depth=mapper.snapshots.wanted)
     header.update(unlearnt=int(pins.page[LESSON] == LEARNING), strayed=pins.page[STRAYED])
     header.update(likes=mapper.like_count, dislikes=mapper.dislike_count)
     file.version = 2

@@ -19,10 +19,14 @@ _AUDITIONS = const(4)  # how many can be undone, before they stop displacing ear
 
 class Snapshots:
     def __init__(self, mapping: Mapping, pins: Pins, depth: int) -> None:
-        self.depth = depth
+        self.depth = self.wanted = depth
         self._mapping, self._page, self._length = mapping, pins.page, len(pins.page)
         self._stamps = zeros("i", depth)  # they rise with time: 0 if empty, odd for an audition
         self._listed, self._rows = bytearray(pins.size), pins.size
+
+    def limit(self, most_bytes: int) -> None:
+        """Comes before lay_out. A large network is given fewer, but at least two."""
+        self.depth = min(self.wanted, max(2, most_bytes // (4 * len(self._mapping.weights))))
 
     def lay_out(self) -> None:
         mapping = self._mapping
