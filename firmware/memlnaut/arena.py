@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_WORDS = const(27_200)  # for 32 outputs, 128 likes and three steps of undo
+_WORDS = const(27_200)  # for 32 outputs, 128 likes and two steps of undo
 _SMALLEST = const(256)  # words: the heap has room for less
 
 

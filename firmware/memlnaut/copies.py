@@ -1,9 +1,11 @@
 """Copies of likes that would otherwise be lost, and the test that spares a second of the same.
 
-A mapping's file ends in its dislikes and then its likes, so they are compared as bytes.
+A mapping's file ends in its dislikes and then its likes, so they are compared as bytes, a row at a
+time: the heap may have no piece large enough for them all.
 """
 
 import os
+from hashlib import sha256
 
 from micropython import const
 from nisps import DamagedFile, load
@@ -18,28 +20,26 @@ if TYPE_CHECKING:
     from nisps import Mapper
 
 _COMPARED = const(16)  # of the newest copies of each kind: opening a file takes milliseconds
-_CHUNK = const(1024)
-_WHOLE = const(0x3FFFFFFF)
+_CHUNK = const(512)
+_CHECKSUM = const(4)
 
 
 def is_worth_keeping(mapper: "Mapper", slot_path: str | None) -> bool:
     """Whether its slot and the copies lack its pins, its randomised field or a changed rig."""
-    pinned, page = _pinned(mapper), mapper.pins.page
-    randomised = page[STRAYED] == RANDOMISED
+    pins, randomised = mapper.pins.in_file_order(), mapper.pins.page[STRAYED] == RANDOMISED
     edited = "edited" in mapper.metadata.get("rig", ())
-    if not pinned and not randomised and not edited:
+    if not pins and not randomised and not edited:
         return False
     counts = mapper.like_count, mapper.dislike_count
     for path in ([slot_path] if slot_path else []) + _newest():
-        if flash.exists(path) and _tail(path, len(pinned)) == pinned:
+        if flash.exists(path) and _ends_in(path, pins):
             header = _header(path)
-            if edited and _set_up(header.get("network", {}).get("metadata")) != _set_up(
-                mapper.metadata
-            ):
+            if (header.get("likes"), header.get("dislikes", 0)) != counts:
                 continue
-            if (header.get("likes"), header.get("dislikes", 0)) == counts:
-                if not randomised or bytes(mapper.mapping.weights) in _tail(path, _WHOLE):
-                    return False
+            if edited and _set_up(header["network"]["metadata"]) != _set_up(mapper.metadata):
+                continue
+            if not randomised or _has_field(path, header, mapper.mapping.weights):
+                return False
     return True
 
 
@@ -51,16 +51,17 @@ def keep_before_replacing(path: str, mapper: "Mapper") -> str | None:
     if not header:
         flash.set_aside(path, ".damaged")
         return None
-    missing = b""
+    missing = set()
     if "likes" in header:  # a plain network has none
         width = 4 * (header["inputs"] + header["network"]["shape"][-1])
-        likes = _tail(path, width * header["likes"])
-        missing = _not_in(_pinned(mapper), likes, width)
+        missing = _last_rows(path, width, header["likes"])
+        for contents in mapper.pins.in_file_order():
+            missing.discard(_digest(contents))
     for other in _newest() if missing else ():
         if other != path and flash.exists(other):
-            if not _not_in(_tail(other, 2 * len(likes) + _CHUNK), missing, width):
+            if not missing - _last_rows(other, width, 2 * header["likes"] + _COMPARED):
                 if _header(other):
-                    missing = b""
+                    missing.clear()
                     break
     if not missing and not flash.exists(path + flash.BESIDE):
         return None
@@ -74,7 +75,6 @@ def keep(path: str) -> str:
 
 
 def _set_up(metadata: "Any") -> object:
-    metadata = metadata or {}
     return dict(metadata.get("rig", {}), edited=0), metadata.get("inputs"), metadata.get("outputs")
 
 
@@ -87,23 +87,45 @@ def _newest() -> list[str]:
     return paths
 
 
-def _pinned(mapper: "Mapper") -> bytearray:
-    found = bytearray()
-    for contents in mapper.pins.in_file_order():
-        found.extend(bytes(contents))
-    return found
+def _digest(row: "Any") -> bytes:
+    return sha256(row).digest()[:12]
 
 
-def _not_in(among: "Any", likes: bytes, width: int) -> bytes:
-    among = bytes(among)
-    rows = [likes[at : at + width] for at in range(0, len(likes), width)]
-    return b"".join([row for row in rows if row not in among])
-
-
-def _tail(path: str, size: int) -> bytes:
+def _ends_in(path: str, rows: "list[Any]") -> bool:
     with open(path, "rb") as file:
-        end = max(0, file.seek(0, 2) - 4)  # before the checksum
-        return file.read(end - file.seek(max(0, end - size)))
+        size = 4 * len(rows[0]) * len(rows) if rows else 0
+        start = file.seek(0, 2) - _CHECKSUM - size
+        return start >= 0 and _has(file, start, rows)
+
+
+def _has_field(path: str, header: "dict[str, Any]", weights: "Any") -> bool:
+    shape, scaled = header["network"]["shape"], header["network"]["scaled"]
+    parts = [
+        memoryview(weights)[at : at + _CHUNK // 4] for at in range(0, len(weights), _CHUNK // 4)
+    ]
+    with open(path, "rb") as file:
+        header_end = 16 + int.from_bytes(file.read(12)[8:], "little")
+        return _has(file, header_end + 8 * (shape[0] * scaled[0] + shape[-1] * scaled[1]), parts)
+
+
+def _has(file: "Any", start: int, parts: "list[Any]") -> bool:
+    file.seek(start)
+    for part in parts:
+        if file.read(4 * len(part)) != bytes(part):
+            return False
+    return True
+
+
+def _last_rows(path: str, width: int, count: int) -> set[bytes]:
+    """The digest of each."""
+    found = set()
+    with open(path, "rb") as file:
+        end = max(0, file.seek(0, 2) - _CHECKSUM)
+        count = min(count, end // width)
+        file.seek(end - count * width)
+        for _ in range(count):
+            found.add(_digest(file.read(width)))
+    return found
 
 
 def _header(path: str) -> "dict[str, Any]":

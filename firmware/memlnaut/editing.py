@@ -1,6 +1,7 @@
 """Changes the rig that is playing. Each change is checked whole, and then saved at once."""
 
 from . import names, rigs
+from .heap import Packed
 from .settings import whole_number
 
 TYPE_CHECKING = False
@@ -113,11 +114,14 @@ def with_routes(
             route.pop("channel", None)
         stored["routes"][str(index + 1)] = route
         names.check(titles, index)
+    rigs.check(stored)
     return stored
 
 
 def apply(store: "Store", stored: "Stored", renamed: "dict[str, list[str]] | None" = None) -> None:
-    rig = rigs.build(stored, store.mapper, store.rig)
+    rigs.check(stored)
+    with Packed():
+        rig = rigs.build(stored, store.mapper, store.rig)
     if renamed is not None or stored != store.rig.stored:
         store.take_rig(rig, renamed)
 

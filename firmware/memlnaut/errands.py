@@ -65,7 +65,7 @@ class Errands:
         self._age += 1
         if self._age > _FIRST_TICKS:
             store.visits += 1
-            with Packed(True, store.arena):
+            with Packed(store.arena, True):
                 store.mapper.finish_some()
 
     def _work(self) -> None:

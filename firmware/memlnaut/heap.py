@@ -14,23 +14,23 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SHARE = const(8)  # of the free heap, between two collections
-_MOST_BYTES = const(16_000)
+_SHARE_IN_A_HURRY = const(3)
+_MOST_FREE = const(80_000)
 
 
 class Packed:
     """For a `with` block, which unlike a wrapper adds nothing to the depth of calls. An `arena`
     lends within it."""
 
-    def __init__(self, often: bool = True, arena: "Any" = None) -> None:
-        self._often, self._arena = often, arena
+    def __init__(self, arena: "Any" = None, hurry: bool = False) -> None:
+        self._arena, self._share = arena, _SHARE_IN_A_HURRY if hurry else _SHARE
 
     def __enter__(self) -> None:
         self._before: Any = gc.threshold()
+        gc.collect()
+        gc.threshold(min(gc.mem_free(), _MOST_FREE) // self._share)
         if self._arena:
             self._arena.lend(True)
-        gc.collect()
-        if self._often:
-            gc.threshold(min(gc.mem_free() // _SHARE, _MOST_BYTES))
 
     def __exit__(self, *_: object) -> None:
         gc.threshold(self._before)

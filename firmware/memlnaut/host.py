@@ -168,14 +168,24 @@ def chart_path(name: str) -> str:
     return between_ticks(borrow, "charts").path_for(name)
 
 
-def apply_chart(path: str, channel: int | None = None) -> dict[str, object]:
-    """Applies the chart in a file. The result is as for install."""
+def apply_chart(
+    path: str, channel: int | None = None, or_at_boot: bool = False
+) -> dict[str, object]:
+    """Applies the chart in a file. The result and `or_at_boot` are as for install."""
     instrument = session.instrument()
-    synths = between_ticks(borrow, "synths")
+    synths, put_off = between_ticks(borrow, "synths"), False
     try:
         rescued = between_ticks(synths.apply, instrument.store, path, (), channel)
+    except NoRoom as refusal:
+        if not or_at_boot:
+            raise
+        instrument.stop()
+        instrument.store.put_off(*refusal.again)
+        put_off = True
+        return {"rescued": refusal.rescued, "at_boot": True}
     finally:
-        between_ticks(instrument.wake)
+        if not put_off:
+            between_ticks(instrument.wake)
     return dict(info(), rescued=rescued)
 
 

@@ -50,6 +50,10 @@ class Journal:
         self.base = None
         self.pages = self._page_size = self.checksum = self.field = 0
         _clear()
+        try:
+            flash.make_folder(flash.JOURNAL)  # its erase is better now than at a gesture
+        except OSError:  # the flash is full, which the first gesture will tell
+            pass
         self.begin(mapper, base)
 
     def is_behind(self, mapper: "Mapper") -> bool:

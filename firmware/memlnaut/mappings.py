@@ -1,11 +1,13 @@
 """Makes a Mapper that suits this board, new or from what a model file held."""
 
 import gc
+import os
 
 import board
 from micropython import const
-from nisps import Mapper
+from nisps import Mapper, load
 from nisps.kernels.on_demand import release_compiler
+from nisps.mapper.mapping import WIDEST
 
 from .blame import Blame
 from .heap import borrow
@@ -22,7 +24,7 @@ IS_ROOMY = getattr(board, "CHIP", "") != "rp2040"
 _UNDO_BYTES = 36_000 if IS_ROOMY else 5_000  # all that the board's own mapping asks for
 
 _HEADROOM = const(6_000)  # to save in
-_TO_FINISH = const(24_000)  # its programs, and laying them out
+_TO_FINISH = const(18_000)  # its programs, and laying them out
 _ROWS_OF_WORK = const(24)  # a value for each node, in each
 _REST_OF_THE_BOOT = const(6_000)  # for the instrument's other parts, and the computer's link
 
@@ -35,22 +37,33 @@ class NoRoom(Unplayable):
     """The old mapping is in the flash, and `rescued` names the copy if one was made of it."""
 
     rescued: str | None = None
+    again: tuple = ()  # what a chart leaves for Store.put_off
 
 
-def fresh(
-    inputs: object = None, outputs: object = None, hidden: "Any" = None, seed: int = 1
-) -> Mapper:
-    """`fit` finishes it."""
-    sizes: dict[str, Any] = dict(board.MAPPER, hurry=True)
+def sizes(inputs: object = None, outputs: object = None, hidden: "Any" = None) -> "dict[str, Any]":
+    """For `fresh`. What is left out is the board's own."""
+    chosen: dict[str, Any] = {}
     if inputs is not None:
-        sizes["inputs"] = whole_number("inputs", inputs, 1, MAX_INPUTS)
+        chosen["inputs"] = whole_number("inputs", inputs, 1, MAX_INPUTS)
     if outputs is not None:
-        sizes["outputs"] = whole_number("outputs", outputs, 1, MAX_OUTPUTS)
+        chosen["outputs"] = whole_number("outputs", outputs, 1, MAX_OUTPUTS)
     if hidden is not None:
-        sizes["hidden"] = (hidden,) if isinstance(hidden, int) else hidden
-        return Mapper(seed=seed, **sizes)
+        layers = hidden if hidden and isinstance(hidden, (tuple, list)) else (hidden,)
+        chosen["hidden"] = [whole_number("a layer of hidden", size, 1, WIDEST) for size in layers]
+    return chosen
+
+
+def to_make(asked: tuple) -> "tuple[dict[str, Any], int]":
+    """The arguments of `fresh`, with a seed of its own."""
+    return sizes(*asked), 1 + int.from_bytes(os.urandom(3), "big")
+
+
+def fresh(chosen: "dict[str, Any]", seed: int = 1) -> Mapper:
+    """`fit` finishes it."""
+    options: dict[str, Any] = dict(board.MAPPER, hurry=True, seed=seed)
+    options.update(chosen)
     with Blame("MAPPER"):
-        return Mapper(seed=seed, **sizes)
+        return Mapper(**options)
 
 
 def new_arena() -> "Arena | None":
@@ -92,28 +105,35 @@ def fit(model: "Any", arena: "Arena | None" = None, hurry: bool = False) -> Mapp
     return mapper
 
 
-def vet(header: "dict[str, Any]", _: object) -> bool:
-    """For `nisps.load`: whether the file is a mapping that nothing but memory could stop."""
-    if header["kind"] != "mapper":
-        return False
-    content = header["content"]
+def vet(path: str) -> None:
+    """Refuses a file for what its header shows, while the old mapping still plays."""
+    problem = load(path, unpack=_problem_with)
+    if problem:
+        raise Unplayable(problem)
+
+
+def _problem_with(header: "dict[str, Any]", _: object) -> str:
+    kind, content = header["kind"], header["content"]
+    if kind not in ("mapper", "network", "trainer"):
+        return f"it holds a{'n' * (kind[0] == 'o')} {kind}, which is not a mapping"
+    network = content.get("network", content)
+    if "shape" not in network:
+        return "it has layers other than dense ones"
     try:
-        _check_size(content["inputs"], content["network"]["shape"][-1])
-        if "rig" in content["network"]["metadata"]:
-            borrow("rigs").check(content["network"]["metadata"]["rig"])
-    except ValueError:
-        return False
-    return True
+        _check_size(content.get("inputs", 1), network["shape"][-1])
+        if "rig" in network["metadata"]:
+            borrow("rigs").check(network["metadata"]["rig"])
+    except ValueError as error:
+        return str(error)
+    return ""
 
 
 def has_headroom(mapper: Mapper, booting: bool) -> bool:
-    """Collecting takes long, so a mapper in a hurry is first judged by what is free without."""
-    if mapper.unfinished:
-        if gc.mem_free() < _TO_FINISH:
-            gc.collect()
-        return gc.mem_free() >= _TO_FINISH
     gc.collect()
-    return gc.mem_free() >= _HEADROOM + booting * _REST_OF_THE_BOOT
+    return (
+        gc.mem_free()
+        >= _HEADROOM + bool(mapper.unfinished) * _TO_FINISH + booting * _REST_OF_THE_BOOT
+    )
 
 
 def tidy() -> None:

@@ -43,7 +43,7 @@ class Recovery:
             sizes = adds_to[1:] if adds_to[0] == base and all_read else ()
             self.slot = None
             with _room_in(arena):
-                mapper = mappings.fit(mappings.fresh(*sizes), arena)
+                mapper = mappings.fit(mappings.fresh(mappings.sizes(*sizes)), arena)
             self._take(mapper)
         if all_read and adds_to[0]:
             all_read = self._replay(base)
@@ -55,7 +55,9 @@ class Recovery:
         with Borrowed():
             from . import rigs
 
-        self.rig = rigs.build(mapper.metadata.get("rig", self._settings.rig), mapper)
+        stored = mapper.metadata.get("rig", self._settings.rig)
+        rigs.check(stored)
+        self.rig = rigs.build(stored, mapper)
         self.mapper, self.revision = mapper, mapper.revision
 
     def _replay(self, base: bytes) -> bool:
@@ -86,4 +88,4 @@ def _room_in(arena: "Arena | None") -> Packed:
     fetch_compiler()
     if arena:
         arena.empty()
-    return Packed(True, arena)
+    return Packed(arena)

@@ -9,7 +9,7 @@ from array import array
 
 from micropython import const
 
-from .routes import LATELY, NONE, ROUTE, SEGMENTS, Rig, Routes, key_of
+from .routes import HEARD, LATELY, NONE, ROUTE, SEGMENTS, Rig, Routes, key_of
 from .settings import MAX_INPUTS, MAX_OUTPUTS, SOURCES, whole_number
 
 TYPE_CHECKING = False
@@ -123,7 +123,7 @@ def check_route(route: "Stored") -> None:
 
 
 def build(stored: "Stored", mapper: "Mapper", before: Rig | None = None) -> Rig:
-    check(stored)
+    """`stored` has been checked."""
     rig = Rig(stored, routes_of(stored, mapper.outputs))
     for side in ("inputs", "outputs"):
         rig.names[side] = mapper.metadata.get(side)
@@ -179,6 +179,8 @@ def _expect_echoes(routes: Routes, before: Routes) -> None:
     """What the last song sent may yet come back."""
     for key, index in routes.outputs.items():
         if key in before.outputs:
+            # Half of a value may have come back already.
+            routes.table[index * ROUTE + HEARD] = before.table[before.outputs[key] * ROUTE + HEARD]
             for age in (0, 1):
                 to = (age * routes.count + index) * LATELY
                 start = (age * before.count + before.outputs[key]) * LATELY

@@ -2,10 +2,13 @@
 
 import board
 from machine import Pin
+from nisps.kernels import backend
+from nisps.kernels.on_demand import fetch_compiler
 
 from . import flash
 from .heap import Borrowed, Packed, borrow
 from .instrument import Instrument
+from .mappings import IS_ROOMY
 from .notices import Notices
 from .store import Store
 
@@ -24,6 +27,13 @@ def instrument() -> Instrument:
         for gpio in getattr(board, "HELD_HIGH", ()):
             Pin(gpio, Pin.OUT, value=1)
         with Packed():
+            # Code that stays comes before the mapper, so that what a load frees is in one piece.
+            if IS_ROOMY:
+                fetch_compiler()
+                backend()
+                __import__("memlnaut.rigs")
+            if hasattr(board, "SCREEN"):
+                __import__("memlnaut.screen")
             notices = Notices()
             store = Store(notices)
             store.take_up()

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 _NEVER = const(-1)
 _FILE_ROOM = const(2_400)  # kept in one piece while a mapper is built, for two open files after
-_WORKSHOP = const(8_000)  # likewise, for what is left to build after a hurry
 _NOTHING: "Any" = None  # only in the middle of a load
 
 
@@ -158,12 +157,11 @@ class Store:
 
     def load(self, name: str) -> str | None:
         """This and the next two replace the mapping, and return what rescue() did."""
-        path, rescued = self._existing(name), None
+        path = self._existing(name)
         try:
-            rescued = self._make_way() if load(path, unpack=mappings.vet) else None
-            return self._replace(load, mappings.to_load(path), name, None) or rescued
-        except mappings.NoRoom as refusal:
-            refusal.rescued = refusal.rescued or rescued
+            mappings.vet(path)
+            return self._replace(load, mappings.to_load(path), name, None)
+        except mappings.NoRoom:
             raise
         except mappings.Unplayable as error:
             raise ValueError(f"Cannot play {name!r}: {error}")
@@ -176,6 +174,7 @@ class Store:
 
     def install(self, path: str, name: str, replace: bool) -> str | None:
         slot = self._claim(name, replace)
+        mappings.vet(path)
         return self._replace(load, mappings.to_load(path), name, slot, self._to_hand_down())
 
     def adopt(self, path: str, name: str) -> str | None:
@@ -194,13 +193,14 @@ class Store:
         os.rename(path, slot)
         return kept
 
-    def put_off(self, name: str, upload: str | None = None) -> None:
-        """After NoRoom, leave that load or install to the next boot, whose heap is whole."""
-        for path in (flash.AUTOSAVE, flash.SETTINGS, slots.path_of(name)):
+    def put_off(self, name: str | None, source: "Any" = None, handed_down: "Any" = None) -> None:
+        """After NoRoom, leave it to the next boot, whose heap is whole. The `source` of an install
+        is its upload. With no name it is the sizes of a fresh mapping."""
+        for path in (flash.AUTOSAVE, flash.SETTINGS) + ((slots.path_of(name),) if name else ()):
             self._clear_the_way(path)  # that boot will not know which files were not read
         self.unread.move_journal_away()
         self._has_put_off = True
-        flash.write_json(flash.PUT_OFF, [name, upload, upload and self._to_hand_down()])
+        flash.write_json(flash.PUT_OFF, [name, source, source and self._to_hand_down(handed_down)])
 
     def take_up(self) -> None:
         """Comes before `recover`, at boot. An upload is removed only if it now plays."""
@@ -208,14 +208,20 @@ class Store:
             if not flash.exists(flash.PUT_OFF):
                 return
             try:
-                name, upload, handed_down = flash.read_json(flash.PUT_OFF)
+                name, source, handed_down = flash.read_json(flash.PUT_OFF)
             finally:
                 os.remove(flash.PUT_OFF)  # first, so that it is tried once
+            if not name:
+                self._replace(
+                    mappings.fresh, mappings.to_make(source), None, flash.AUTOSAVE, handed_down
+                )
+                return
             slot = slots.path_of(name)
-            arguments = mappings.to_load(upload or slot)
-            self._replace(load, arguments, name, upload and slot, handed_down)
-            if upload:
-                os.remove(upload)
+            mappings.vet(source or slot)
+            arguments = mappings.to_load(source or slot)
+            self._replace(load, arguments, name, source and slot, handed_down)
+            if source:
+                os.remove(source)
         except Exception as error:  # whatever is wrong, the instrument must start
             self.notices.add(flash.explain(error))
 
@@ -224,9 +230,10 @@ class Store:
     ) -> str | None:
         """`sizes` are the inputs, the outputs and the hidden layers. It takes over the rig and
         the names that are playing, unless it is given others."""
-        sizes += (1 + int.from_bytes(os.urandom(3), "big"),)
-        handed_down = dict(self._to_hand_down(), **handed_down or {})
-        return self._replace(mappings.fresh, sizes, None, flash.AUTOSAVE, handed_down)
+        handed_down = self._to_hand_down(handed_down)
+        return self._replace(
+            mappings.fresh, mappings.to_make(sizes), None, flash.AUTOSAVE, handed_down
+        )
 
     def delete(self, name: str) -> None:
         path = self._existing(name)
@@ -250,11 +257,13 @@ class Store:
         except OSError as error:
             raise OSError("Settings not saved: " + flash.explain(error))
 
-    def _make_way(self, spoken_for: str | None = None) -> str | None:
-        """Two mappers seldom fit, and finding that out would make the next song late."""
+    def _make_way(self, spoken_for: str | None) -> str | None:
+        """Drops the mapper, as two seldom fit, once the flash has enough to bring it back."""
         rescued = self.rescue(spoken_for)
         try:
-            while self.journal.is_behind(self.mapper):  # in case the old one has to come back
+            if spoken_for:  # not for a change of song, which a whole save would make late
+                self.autosave()
+            while self.journal.is_behind(self.mapper):
                 self.write_journal()
         except OSError:  # a full flash is no reason not to play, if there is room for two
             return rescued
@@ -274,50 +283,39 @@ class Store:
         A failure may leave no mapper, until `recover` brings the old one back from the flash.
         """
         self.visits += 1
-        rescued, hurry = None, mappings.IS_ROOMY and self.generation > 0 and not path
-        held: list[bytearray] = []
-        while True:
+        rescued, spare = None, self.mapper
+        if spare:
+            rescued = self._make_way(path)
+        if spare and not (path or self.mapper) and make(*arguments, unpack=spare.refill):
+            self._take_over(spare, self._rig_for(spare, None), name, None)
+            return rescued
+        spare, arena = _NOTHING, None if self.mapper else self.arena
+        for hurry in (True, False) if arena and self.generation and not path else (False,):
             try:
-                arena = None if self.mapper else self.arena
                 if arena:
                     arena.empty()
-                with Packed(not hurry, arena):
+                with Packed(arena, hurry):
                     fetch_compiler()
-                    held.append(bytearray(_WORKSHOP if hurry else _FILE_ROOM))
+                    held = [bytearray(_FILE_ROOM)]
                     model = make(*arguments)
                     mapper = mappings.fit(model, arena, hurry)
                     is_new, model = mapper is not model or not name, None
                     rig = self._rig_for(mapper, handed_down if is_new else None)
                 held.clear()
-                if mappings.has_headroom(mapper, not self.generation):
-                    if arena is self.arena:
-                        break
-                    # That only showed that it is sound: it belongs in the old one's place.
-                    rescued = self._make_way(path)
-                    if self.mapper:
-                        break
-                    mapper = model = _NOTHING
-                    continue
+                fits = mappings.has_headroom(mapper, not self.generation)
             except MemoryError:
-                held.clear()
+                held, fits = [], False
+            if fits:
+                self._take_over(mapper, rig, name, path)
+                return rescued
             mapper = model = _NOTHING  # on MicroPython, `del` would leave it reachable
-            if self.mapper:
-                rescued = self.rescue(path)  # there may be room for one, if not for two
-                self.autosave()
-                self.mapper = _NOTHING
-            elif hurry:
-                hurry = False
-            else:
-                refusal = mappings.NoRoom(
-                    f"Cannot play {name!r}: it does not fit in this board's memory"
-                    if name
-                    else "The mapping does not fit in this board's memory"
-                )
-                refusal.rescued = rescued
-                mappings.tidy()
-                raise refusal
-        if self.mapper:
-            rescued = rescued or self.rescue(path)
+        what = f"Cannot play {name!r}: it" if name else "The mapping"
+        refusal = mappings.NoRoom(what + " does not fit in this board's memory")
+        refusal.rescued = rescued
+        mappings.tidy()
+        raise refusal
+
+    def _take_over(self, mapper: Mapper, rig: "Rig", name: str | None, path: str | None) -> None:
         revision = mapper.revision
         if path:
             self._write(path, mapper)
@@ -327,24 +325,18 @@ class Store:
         if mapper.revision != revision and not path:
             self._likes_kept = _NEVER
             self._outdate_flash()
-        return rescued
 
     def _rig_for(self, mapper: Mapper, handed_down: "dict[str, Any] | None") -> "Rig":
-        with Borrowed():
-            from . import rigs
+        """A file's own has been vetted."""
+        if handed_down:
+            borrow("inheritance").hand_down(handed_down, mapper)
+        return borrow("rigs").build(
+            mapper.metadata.get("rig", self.settings.rig), mapper, self.rig
+        )
 
-            try:
-                if handed_down:
-                    from .inheritance import hand_down
-
-                    hand_down(handed_down, mapper)
-                return rigs.build(mapper.metadata.get("rig", self.settings.rig), mapper, self.rig)
-            except ValueError as error:
-                raise mappings.Unplayable(str(error))
-
-    def _to_hand_down(self) -> "dict[str, Any]":
+    def _to_hand_down(self, instead: "Any" = None) -> "dict[str, Any]":
         """It needs no mapper, as a load may have dropped that."""
-        return dict(self.rig.names, rig=self.rig.stored)
+        return dict(dict(self.rig.names, rig=self.rig.stored), **instead or {})
 
     def _add_gestures_beside(self, path: str, mapper: Mapper) -> None:
         try:

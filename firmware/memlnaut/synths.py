@@ -1,6 +1,7 @@
-"""Sets the instrument up from a chart. Each part is let go in turn, as a new mapping needs the room."""
+"""Sets the instrument up from a chart. Each part is let go in turn, to make room for a mapping."""
 
-from .heap import borrow
+from .heap import Packed, borrow
+from .mappings import NoRoom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,9 +14,14 @@ def apply(
     store: "Store", path: str, chosen: "Sequence[str]" = (), channel: object = None
 ) -> str | None:
     """Gives the copy that was made, if the mapping had to give way to one of another size."""
-    titles, rig = borrow("charts").choose(path, chosen)
-    rig = borrow("editing").with_routes(store.rig.stored, titles, rig, channel)
+    with Packed():
+        titles, rig = borrow("charts").choose(path, chosen)
+        rig = borrow("editing").with_routes(store.rig.stored, titles, rig, channel)
     if len(titles) == store.mapper.outputs:
         return borrow("editing").apply(store, rig, {"outputs": titles})
-    sizes = store.mapper.inputs, len(titles), None
-    return store.start_afresh(sizes, {"rig": rig, "outputs": titles})
+    fresh = (store.mapper.inputs, len(titles), None), {"rig": rig, "outputs": titles}
+    try:
+        return store.start_afresh(*fresh)
+    except NoRoom as refusal:
+        refusal.again = (None,) + fresh
+        raise

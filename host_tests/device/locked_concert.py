@@ -1,4 +1,4 @@
-"""Runs among the REPL's globals, on real MicroPython: every socket at once, with the heap locked."""
+"""Runs among the REPL's globals, on real MicroPython: every socket at once, the heap locked."""
 
 import struct
 

@@ -163,7 +163,7 @@ def load_another_slot(store):
 
 def push(store):
     playing(store, False)
-    nisps.save("upload", teach(mappings.fresh(seed=9), 0.9))
+    nisps.save("upload", teach(mappings.fit(mappings.fresh({}, 9)), 0.9))
     return lambda: store.install("upload", "pushed", False)
 
 
@@ -280,6 +280,7 @@ def trial(scene, spare=None):
         action()
     except OSError:
         worked = False
+        store.recover()  # as the instrument's next tick does
     new = identity(store.mapper)
     assert flash.erased_the_root() or scene is not autosave_that_rewrites_the_folder
     assert worked or new == played, "a failed action changed what is playing"

@@ -1,4 +1,4 @@
-"""A sound that is designed on the synthesiser's own knobs, its echoes, and notes passing through."""
+"""A sound designed on the synthesiser's own knobs, its echoes, and notes passing through."""
 
 import random
 
@@ -108,6 +108,18 @@ def test_an_echo_never_holds_an_output_even_across_a_change_of_song(bench, delay
     assert not mapper().designing
     send(bench, 0xB0, 17, bench.synth.controls[1, 17] ^ 1)
     assert mapper().designing
+
+
+def test_an_echo_that_a_change_of_song_cuts_in_two_holds_nothing(bench):
+    bench.execute("route(1, cc=1, bits=14); like([0.6] * 16); save('a'); save('b')")
+    bench.run_ms(50)
+    coarse, fine = bench.synth.controls[1, 1], bench.synth.controls[1, 33]
+    send(bench, 0xB0, 1, coarse)
+    bench.execute("stop(); load('a')")
+    send(bench, 0xB0, 33, fine)
+    bench.execute("start()")
+    bench.run_ms(30)
+    assert not bench.instrument.mapper.designing
 
 
 def test_notes_and_clock_pass_only_when_asked(bench):

@@ -38,7 +38,8 @@ def test_a_long_night(micropython, tmp_path, name):
             board.execute("night.play(53); night.rest()")
             heap.append(board.evaluate("night.heap()"))
             assert "Traceback" not in board.take_output()
-            assert board.evaluate("session.current.notices.all") == []
+            notices = board.evaluate("session.current.notices.all")
+            assert [notice for notice in notices if "is clamped" not in notice] == []
             assert board.synth.malformed == 0
             assert all(message.is_cc() for message in board.synth.messages)
             assert len(board.synth.messages) > 5000

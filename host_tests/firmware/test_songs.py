@@ -14,8 +14,8 @@ from unix_board import UnixBoard
 
 RELEASED = Path(__file__).parent / "flash-1" / "flash"
 TR8S = [
-    20, 23, 96, 25, 28, 97, 46, 47, 102, 49, 103, 52, 104, 55, 105, 58, 59, 106, 61, 62, 107, 80, 81,
-    108, 83, 109, 86, 110, 91, 16, 17, 18,
+    20, 23, 96, 25, 28, 97, 46, 47, 102, 49, 103, 52, 104, 55, 105, 58, 59, 106, 61, 62, 107,
+    80, 81, 108, 83, 109, 86, 110, 91, 16, 17, 18,
 ]  # fmt: skip
 STEAMPIPE = [70, 71, 73, 77, 78, 80, 81, 82, 86, 88, 89, 90, 91, 93, 94, 95]
 LEFT, RIGHT = (0.1, 0.5), (0.9, 0.5)
@@ -107,9 +107,10 @@ def test_a_gesture_straight_after_a_load_is_as_good_as_a_later_one(bench):
     bench.execute(
         "like(); noise(0.2); focus(1, 2, 3); save('one'); noise(0); focus(); save('two')"
     )
+    bench.execute("new(outputs=3); save('small')")
     found = []
     for wait in (0, 500):
-        bench.execute("load('two')")
+        bench.execute("load('small'); load('two')")
         bench.run_ms(wait)
         assert bool(bench.instrument.mapper.unfinished) == (not wait)
         bench.execute("move(0.1, 0.9); dislike(); randomise(); like([0.3] * 16)")
@@ -299,7 +300,7 @@ def test_ticks_allocate_nothing_with_every_socket_in_use(micropython, tmp_path):
         designed = board.evaluate("locked_concert(chip, panel, 600)")
         assert board.evaluate("session.current.notices.faults + chip.clock.errors") == 0
         assert designed > 100 and board.evaluate("len(likes())") >= 2
-        assert board.evaluate("chip.usb.host.received") > 2000
+        assert board.evaluate("chip.usb.host.received") > 600, "about one a tick, or more"
         assert sum(message.type == "note_on" for message in board.synth.messages) > 100
 
 
@@ -308,3 +309,25 @@ def test_settings_are_stored_as_the_manual_says(bench, tmp_path):
     stored = json.loads((tmp_path / "settings.json").read_text())
     assert stored["version"] == 2 and stored["locked"] is True
     assert stored["rig"]["routes"] == {"2": {"nrpn": 300, "steps": 3}}
+
+
+def test_songs_of_every_size_take_their_turn_in_the_arena(bench):
+    sounds = {}
+    for name, sizes in (("a", "outputs=32"), ("b", ""), ("c", "outputs=60"), ("d", "hidden=4")):
+        bench.execute(f"new({sizes}); rate(0); like(); move(0.9, 0.9); dislike(); save({name!r})")
+        sounds[name] = bench.evaluate("move(0.3, 0.8) or outputs()")
+    for name in "adcbdaccab":
+        bench.execute(f"load({name!r})")
+        bench.run_ms(200)
+        assert bench.evaluate("move(0.3, 0.8) or outputs()") == sounds[name]
+        bench.execute("randomise(); explore(); cancel(); undo()")
+        assert bench.evaluate("outputs()") == sounds[name]
+
+
+@pytest.mark.parametrize(("outputs", "steps"), [(16, 8), (32, 2)])
+def test_a_larger_mapping_has_fewer_steps_of_undo(tmp_path, outputs, steps):
+    bench = booted("memlnaut", tmp_path)
+    bench.execute(f"new(outputs={outputs})\nfor n in range(10): move(n / 9); like()")
+    while bench.instrument.mapper.undo():
+        pass
+    assert len(bench.likes()) == 10 - steps

@@ -185,6 +185,17 @@ def test_likes_that_are_made_before_a_put_off_load_s_restart_are_kept(bench, kep
     assert bench.likes() == [HERE]
 
 
+def test_a_chart_that_fits_only_a_fresh_heap_is_applied_after_a_restart(bench):
+    bench.like_at(*HERE)
+    leave_room_for(bench, outputs=20)
+    with pytest.raises(SystemExit):
+        bench.execute("synth('tr8s', channel=4)")
+    bench.boot()
+    assert bench.say("route(32)").startswith("output 32 'Feedback': channel 4, CC 18")
+    bench.execute("load('unsaved-1')")
+    assert bench.likes() == [HERE]
+
+
 def test_a_slot_that_does_not_fit_is_refused_and_the_old_mapping_plays_on(bench, tmp_path):
     bench.execute("new(outputs=30); save('big'); new()")
     bench.like_at(*HERE)
@@ -243,11 +254,12 @@ def test_a_stack_overflow_while_loading_is_not_taken_for_damage(bench, tmp_path,
     def overflow(*_, **__):
         raise RuntimeError("maximum recursion depth exceeded")
 
-    bench.execute("save('one')")
-    monkeypatch.setattr(bench.runtime.import_module("nisps").Mapper, "__init__", overflow)
-    with pytest.raises(RuntimeError):
-        bench.execute("load('one')")
-    assert bench.evaluate("slots()") == ["one"]
+    bench.execute("save('one'); new(outputs=3)")
+    with monkeypatch.context() as patch:
+        patch.setattr(bench.runtime.import_module("nisps").Mapper, "__init__", overflow)
+        with pytest.raises(RuntimeError):
+            bench.execute("load('one')")
+    assert bench.evaluate("slots(), len(outputs())") == (["one"], 3)
 
 
 def test_settings_that_could_not_be_read_are_kept_before_they_are_replaced(bench, tmp_path):
@@ -272,7 +284,7 @@ def test_slot_names_are_text_and_never_paths(bench, tmp_path):
         bench.execute(f"save({name!r})")
     assert sorted(bench.evaluate("slots()")) == sorted(NAMES)
     assert {name.rpartition("/")[0] for name in files(tmp_path)} == {"", "slots"}
-    assert {path.name for path in tmp_path.iterdir()} == {"slots", "settings.json"}
+    assert {path.name for path in tmp_path.iterdir()} == {"slots", "journal", "settings.json"}
     for name in NAMES:
         assert bench.say(f"load({name!r})") == f"loaded {name!r}\n"
 

@@ -67,7 +67,7 @@ def test_a_dislike_is_saved(bench):
 def test_new_takes_hidden(bench):
     for hidden, shape in (((40, 8), "2-40-8-16"), (6, "2-6-16")):
         assert shape in bench.say(f"new(hidden={hidden}); status()")
-    with pytest.raises(ValueError, match="^the size of a layer"):
+    with pytest.raises(ValueError, match="^a layer of hidden must be"):
         bench.execute("new(hidden=(0,))")
 
 

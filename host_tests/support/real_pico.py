@@ -15,12 +15,12 @@ from memlnaut_tools.link.survey import Survey
 from memlnaut_tools.virtual.chip import Chip
 from memlnaut_tools.virtual.panel import MIDI_BAUD, Panel
 from memlnaut_tools.virtual.synth import Synth
+from real_usb import RealUsb
 from rp2040py.device.bootrom import BOOTROM_B1
 from rp2040py.device.load_flash import load_uf2
 from rp2040py.execute_batch import execute_batch
 from rp2040py.peripherals import uart
 from rp2040py.rp2040 import RP2040
-from rp2040py.usb.cdc import USBCDC
 from rp2040py.utils.logging import ConsoleLogger, LogLevel
 
 HZ = 125_000_000
@@ -84,9 +84,9 @@ class RealPico:
     def boot(self):
         """Runs until main.py has ended."""
         # What is printed before USB is up is lost, so the prompt is asked for.
-        self._run_until(lambda: self._connected, 60_000)
+        self.run_until(lambda: self.usb.is_connected, 60_000)
         self._typed += b"\r"
-        self._run_until(lambda: self.printed.endswith(PROMPT), 60_000)
+        self.run_until(lambda: self.printed.endswith(PROMPT), 60_000)
         self.run_ms(10)
 
     def power_cycle(self):
@@ -125,7 +125,7 @@ class RealPico:
     def run_us(self, duration):
         state = SimpleNamespace(rp2040=self.mcu, clock=self.mcu.clock, stopped=False)
         self.call_at(self.now_us() + duration, lambda: setattr(state, "stopped", True))
-        self._deliver_typing()
+        self.usb.deliver()
         while not state.stopped:
             execute_batch(state, INSTRUCTIONS_A_CLOCK_TICK)
 
@@ -136,7 +136,7 @@ class RealPico:
         """Types `source` at the prompt, in paste mode, and returns what it printed."""
         start = len(self.printed)
         self._typed += b"\x05" + source.replace("\n", "\r").encode() + b"\x04"
-        self._run_until(lambda: self.printed[start:].endswith(b"\n" + PROMPT), limit_ms)
+        self.run_until(lambda: self.printed[start:].endswith(b"\n" + PROMPT), limit_ms)
         lines = self.printed[start : -len(PROMPT)].decode().replace("\r\n", "\n").split("\n")
         printed = "\n".join(lines[source.count("\n") + 3 :])
         if "Traceback" in printed:
@@ -146,6 +146,17 @@ class RealPico:
     def evaluate(self, expression):
         printed = self.execute(f"print({REPLY_MARK!r} + repr(({expression})))")
         return eval(printed.rpartition(REPLY_MARK)[2])
+
+    def type(self, line):
+        """For a line after which no prompt comes."""
+        self._typed += line.encode() + b"\r"
+
+    def midi_in(self, data):
+        """Plays it into the MIDI socket, at the wire's pace."""
+        port = self.mcu.uart[self.data.MIDI["uart"]]
+        for byte in data:
+            port.feed_byte(byte)
+            self.run_us(10_000_000 // MIDI_BAUD)
 
     def take_output(self):
         text = self.printed.decode().replace("\r\n", "\n")
@@ -178,7 +189,7 @@ class RealPico:
             os.close(master)
             os.close(slave)
 
-    def _run_until(self, done, limit_ms):
+    def run_until(self, done, limit_ms=5_000):
         for _ in range(limit_ms):
             if done():
                 return
@@ -200,32 +211,8 @@ class RealPico:
         for port in mcu.uart:
             _never_interrupt_to_transmit(port)
         mcu.uart[self.data.MIDI["uart"]].on_byte = self._hear
-        self._plug_in_usb()
+        self.usb = RealUsb(mcu, self._typed, self.printed)
         mcu.leave_reset()
-
-    def _plug_in_usb(self):
-        usb, line = self.mcu.usb_ctrl, USBCDC(self.mcu.usb_ctrl)
-        self._connected, self._awaited = False, None
-        line.on_device_connected = lambda: setattr(self, "_connected", True)
-        line.on_serial_data = self.printed.extend
-        control = usb.on_endpoint_read
-
-        # rp2040py answers with empty packets, without end. A real host sends none, and the
-        # core sleeps.
-        def on_read(endpoint, size):
-            if endpoint:
-                self._awaited = endpoint, size
-                self._deliver_typing()
-            else:
-                control(endpoint, size)
-
-        usb.on_endpoint_read = on_read
-
-    def _deliver_typing(self):
-        if self._awaited and self._typed:
-            (endpoint, size), self._awaited = self._awaited, None
-            self.mcu.usb_ctrl.endpoint_read_done(endpoint, self._typed[:size])
-            del self._typed[:size]
 
     def _ground(self, pin, closed):
         self._wiring.grounded[pin] = closed

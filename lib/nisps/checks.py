@@ -3,7 +3,7 @@
 import math
 from array import array
 
-from .kernels.words import INFINITE, bound, copy, single, large_zeros, zeros
+from .kernels.words import INFINITE, bound, copy, large_zeros, single, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

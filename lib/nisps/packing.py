@@ -37,3 +37,12 @@ class Reader:
         values = zeros("f", count)
         self.fill(values)
         return values
+
+    def peek(self, ahead: int, count: int) -> bytes:
+        """The words that come after so many, which are still to be read."""
+        self.expect(ahead + count)
+        here = self._file.tell()
+        self._file.seek(here + 4 * ahead)
+        words = self._file.read(4 * count)
+        self._file.seek(here)
+        return words

@@ -1,4 +1,4 @@
-"""The C++ firmware's model file, read a node at a time. docs/files.md gives its layout."""
+"""The C++ firmware's model file, read a node at a time."""
 
 import struct
 from array import array

@@ -88,7 +88,7 @@ def follow_cpp(metadata: "dict[str, Any]", outputs: int) -> None:
     if not isinstance(origin, dict) or origin.get("tag") not in _CPP_MODES:
         return
     channel, chart, controllers = _CPP_MODES[origin["tag"]]
-    extra = bytes.fromhex(str(origin.get("extra", "")))
+    extra = bytes.fromhex(origin.get("extra", ""))
     if len(extra) > 2 and extra[0] == 0xA5:
         controllers = tuple(extra[2 : 2 + extra[1]])
     titles = {route.get("cc"): name for name, _, route in parameters(f"{_SHIPPED}/{chart}.csv")}

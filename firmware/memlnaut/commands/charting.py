@@ -2,8 +2,9 @@
 
 from .. import synths
 from ..heap import borrow
+from ..mappings import NoRoom
 from ..session import instrument
-from .common import as_list, say_outcome
+from .common import as_list, restart_for, say_outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,10 @@ def synth(name: str | None = None, *parameters: "Any", channel: int | None = Non
     path = borrow("charts").find(name)
     if parameters == ("?",):
         return [title for title, _, _ in borrow("charts").parameters(path)]
-    rescued = synths.apply(instrument().store, path, as_list(parameters), channel)
+    try:
+        rescued = synths.apply(instrument().store, path, as_list(parameters), channel)
+    except NoRoom as refusal:
+        return restart_for(name, refusal.rescued, refusal.again)
     instrument().gestures.announce(b"chart applied")
     channel = instrument().store.rig.stored["channel"]
     say_outcome(

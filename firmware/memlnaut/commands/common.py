@@ -123,3 +123,10 @@ def on_or_off(what: str, on: object) -> bool:
 
 def say_outcome(what: str, rescued: str | None) -> None:
     say(f"{what}; your unsaved work is in the copy {rescued!r}" if rescued else what)
+
+
+def restart_for(name: str, rescued: str | None, put_off: tuple) -> None:
+    session.instrument().stop()  # an autosave would call it off
+    session.instrument().store.put_off(*put_off)
+    say_outcome(f"restarting, to make room for {name!r}", rescued)
+    machine.soft_reset()

@@ -1,13 +1,11 @@
 """Commands that save, load and forget."""
 
-import machine
-
 from ..gestures import NO_PROGRAM
 from ..heap import borrow
 from ..mappings import NoRoom
 from ..session import instrument
 from ..slots import free_name
-from .common import say, say_outcome
+from .common import restart_for, say, say_outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,10 +39,7 @@ def load(name: "Any" = None, steps: int = 0) -> None:
     try:
         rescued = instrument().store.load(name)
     except NoRoom as refusal:
-        instrument().stop()  # an autosave would call it off
-        instrument().store.put_off(name)
-        say_outcome(f"restarting, to make room for {name!r}", refusal.rescued)
-        machine.soft_reset()
+        return restart_for(name, refusal.rescued, (name,))
     instrument().gestures.announce(b"loaded")
     say_outcome(f"loaded {name!r}", rescued)
 

@@ -51,6 +51,7 @@ class Screen:
             self._slots,
             self._setup,
         ]
+        self._page: Page = self._pages[0]
         self._changes, self._stale = store.changes, 0
         self._turn_to(0)
 
@@ -60,7 +61,7 @@ class Screen:
             if self._page is self._pages[0]:
                 self._page = self._slots
             self._pages[0] = self._slots  # for the moment, as the new one takes its memory
-            with Packed():
+            with Packed(hurry=True):
                 self._pages[0] = PlayPage(
                     self._store, self._notices, self._gestures, self._inputs, self._shapes
                 )

@@ -195,7 +195,7 @@ class PlayPage(Page):
             ]
         )
         self._dots = [
-            scene.group([scene.disc(0, 0, 0, AMBER) for _ in range(_DOTS_AT_ONCE)])
+            scene.hidden_discs(_DOTS_AT_ONCE)
             for _ in range(0, min(mapper.pins.room, _MOST_DOTS), _DOTS_AT_ONCE)
         ]
         self._next_dots, self._pins = 0, array("i", (0, 0, 0))

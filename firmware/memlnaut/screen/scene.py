@@ -170,7 +170,7 @@ class Scene:
     """Later shapes cover earlier ones. Positions are never negative."""
 
     def __init__(self, shapes: "array[int] | None" = None) -> None:
-        """`shapes` is the memory of a scene that is done with, as the heap may have no such piece."""
+        """`shapes` is the memory of a scene that is done with: the heap may have no such piece."""
         self._shapes = array("i") if shapes is None else shapes
         self._shapes[:] = array("i")
         self._text = bytearray(1)
@@ -202,6 +202,13 @@ class Scene:
         for shape in shapes:
             wanted.extend(self._shapes[shape : shape + _ARRANGED])
         return Group(shapes[0], len(shapes), wanted)
+
+    def hidden_discs(self, count: int) -> Group:
+        """Far quicker than adding each."""
+        first = self._fields
+        self._shapes.extend(array("i", (0, 0, 0, 0, 0, _DISC, 0, 0) * count))
+        self._fields += _FIELDS * count
+        return Group(first, count, zeros("i", _ARRANGED * count))
 
     def arrange(self, group: Group) -> None:
         _arrange(self._shapes, self._changed, group.first, group.wanted, group.count)

@@ -154,7 +154,7 @@ def test_a_cut_in_mid_pull_leaves_the_users_file(board, model):
 
 def test_a_model_that_fits_only_a_fresh_heap_plays_after_a_restart(board, model):
     teach(board.port, (0.1, 0.1, 0.25))
-    on_board(board.port, "setattr(__import__('memlnaut').mappings, 'fit', lambda _: [0] * 2**28)")
+    on_board(board.port, "setattr(__import__('memlnaut').mappings, 'fit', lambda *_: [0] * 2**28)")
     said = succeed("push", model, "--port", board.port)
     assert "was restarted" in said and "Playing slot 'pad': 2 inputs, 5 outputs" in said
     assert "'unsaved-1'" in said and board.resets == 1
@@ -165,10 +165,18 @@ def test_a_model_that_fits_only_a_fresh_heap_plays_after_a_restart(board, model)
     )
 
 
+def test_a_chart_that_fits_only_a_fresh_heap_is_applied_after_a_restart(board, tmp_path):
+    (tmp_path / "mono.csv").write_text("name,cc\nCutoff,74\nWave,70\n")
+    on_board(board.port, "setattr(__import__('memlnaut').mappings, 'fit', lambda *_: [0] * 2**28)")
+    assert "Playing 2 outputs" in succeed("push", tmp_path / "mono.csv", "--port", board.port)
+    assert board.resets == 1 and "mono" in on_board(board.port, "synth()")
+    assert on_board(board.port, "[route[1] for route in host.routes()]") == [74, 70]
+
+
 def test_a_model_that_fits_no_heap_is_refused_and_the_likes_play_on(board, tmp_path):
     teach(board.port, (0.1, 0.1, 0.25))
     huge = tmp_path / "huge.nisps"
-    huge.write_bytes(nisps_bytes(library().MLP((2, 200, 200, 5))))
+    huge.write_bytes(nisps_bytes(library().MLP((2, 250, 250, 5))))
     assert "does not fit" in refuse("push", huge, "--port", board.port)
     assert on_board(board.port, "host.running(), len(likes()), slots()") == (True, 1, [])
 

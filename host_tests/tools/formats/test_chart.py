@@ -29,7 +29,7 @@ def read(tmp_path, text, encoding="utf-8"):
         CLEAN.replace("\n", "\r\n").replace(",", ";"),
         CLEAN.replace(",", "\t"),
         "My synth\n\n" + CLEAN + ",,,,\n# a remark\n",
-        'Parameter, CC#, Ch, Steps, Curve, Remarks\n"Cutoff", CC 74, 2, , Exp, nice\nWave,70.0,2,4',
+        'Parameter, CC#, Ch, Steps, Curve, Remarks\n"Cutoff", CC 74, 2, , Exp, ok\nWave,70.0,2,4',
     ],
     ids=range(5),
 )

@@ -68,6 +68,10 @@ class Corrections:
         self._blending = self._lay_out_blend().compile(self._checking)
         self._check_price = self._checking.price() + _CALLS_A_CHECK * kernels.backend().CALL_PRICE
 
+    def start_over(self) -> None:
+        clear(self._chosen, len(self._chosen))
+        self.aged = False
+
     def price(self) -> int:
         """The cycles of `play` among evenly spread pins, once their errors are known."""
         chunks = 1 + self._pins.room // (3 * _CHUNK)

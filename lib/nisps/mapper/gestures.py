@@ -2,6 +2,7 @@
 
 from array import array
 
+from ..kernels.words import clear
 from ..network import Sequential
 from ..optimisers import Optimizer
 from . import saved
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 class Mapper(Player):
     KIND = "mapper"
     pack = saved.pack
+    refill = saved.refill
 
     @staticmethod
     def from_network(net: "MLP", inputs: int | None = None, **options: "Any") -> "Mapper":
@@ -192,6 +194,18 @@ class Mapper(Player):
             if not stamp & 1 and self.pins.page[LESSON] == LEARNING:
                 self.lesson.begin_with_all()
         return stamp > 0
+
+    def start_over(self, seed: int) -> None:
+        """Forgets all but the weights, undo included, as if it had just been built with `seed`."""
+        self._change(True)
+        self.cancel()
+        self.likes_revision, self.replaced, self.latched = self.revision, 0, False
+        self.randomiser.key[0] = seed
+        clear(self.pins.page, len(self.pins.page))
+        self.snapshots.forget()
+        self.lesson.start_over(seed)
+        self.playback.start_over(seed)
+        self.corrections.start_over()
 
     @staticmethod
     def unpack(header: "dict[str, Any]", file: "Reader") -> "Mapper":

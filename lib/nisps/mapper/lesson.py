@@ -11,7 +11,7 @@ from micropython import const
 from .. import checks
 from ..kernels.code import PAUSED, WHOLE
 from ..kernels.views import Buffer, View
-from ..kernels.words import mix, zeros
+from ..kernels.words import clear, mix, zeros
 from ..optimisers import Optimizer
 from ..state import State
 from ..step import Objective, Source, Step
@@ -150,6 +150,11 @@ class Lesson:
         stack, batches, gradients = self._mapping.stack, self._batches, self._mapping.scratch
         self._step = Step(stack, batches, batches, self.optimizer, self.state, gradients)
         self._price = self._step.code.price()
+
+    def start_over(self, seed: int) -> None:
+        clear(self.progress, KNOB)
+        self.progress[_RANDOM], self.progress[_NEXT_LIKE] = mix(seed, 1), 0
+        self.state.moments.forget()
 
     def begin_with_newest(self) -> None:
         """Makes the newest like a goal."""

@@ -57,6 +57,12 @@ class Playback:
             self._follow = _following(sound, controls).compile(self._wander)
             self._can_shape = True
 
+    def start_over(self, seed: int) -> None:
+        self._controls[:] = array("i", (seed, 0, 0, 0, 0))
+        self.noise = self.smoothing = 0
+        self.masked = False
+        self.centre_noise()
+
     def price(self) -> int:
         """The cycles that a tick's programs take, with everything switched on."""
         shaping = self._fade.price() + self._wander.price() + self._follow.price()

@@ -3,6 +3,7 @@
 from array import array
 
 from .. import checks
+from ..packing import Writer
 from .pins import LEARNING, LESSON, RANDOMISED, STRAYED
 from .player import Player
 
@@ -10,12 +11,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..packing import Reader, Writer
+    from ..packing import Reader
 
 _SETTINGS = ("dislike_strength", "learning_rate", "noise", "smoothing")
 
 
-def pack(mapper: Player, file: "Writer") -> "dict[str, Any]":
+def pack(mapper: Player, file: Writer) -> "dict[str, Any]":
     pins, playback, net = mapper.pins, mapper.playback, mapper.mapping.net
     net.metadata = mapper.metadata
     header = {"network": net.pack(file), "inputs": pins.inputs, "capacity": pins.capacity}
@@ -35,6 +36,40 @@ def pack(mapper: Player, file: "Writer") -> "dict[str, Any]":
     ]
     file.arrays += pins.in_file_order()
     return header
+
+
+def refill(mapper: "Any", header: "dict[str, Any]", file: "Reader") -> bool:
+    """Makes a mapper what the file's would be, which takes far less than building one. False, with
+    the mapper as it was, if they are not built alike. After an error it is of no use.
+
+    It is for `load(path, unpack=mapper.refill)`."""
+    if header["kind"] != mapper.KIND or mapper.unfinished:
+        return False
+    header = header["content"]
+    net, own, stored = mapper.mapping.net, Writer(), header["network"]
+    scalings = net.input_scaling, net.output_scaling
+    if (
+        (tuple(stored.get("shape", ())), tuple(stored.get("activations", ())))
+        != (net.shape, net.activations)
+        or stored["scaled"] != [bool(scaling) for scaling in scalings]
+        or max(header["capacity"], file.least_capacity) != mapper.pins.capacity
+        or (header["inputs"], header["batch_size"])
+        != (mapper.pins.inputs, mapper.lesson.batch_size)
+        or header["undo_depth"] != mapper.snapshots.wanted
+        or header["optimizer"] != mapper.optimizer.pack_options(own)
+    ):
+        return False
+    parts = [part for scaling in scalings for part in scaling or ()] + [net.parameters]
+    if file.peek(sum(map(len, parts)), len(own.arrays[0])) != bytes(own.arrays[0]):
+        return False
+    mapper.start_over(checks.whole("seed", header["seed"], 0, checks.LARGEST_SEED))
+    for part in parts:
+        file.fill(part)
+        checks.all_finite("the weights", part)
+    file.floats(len(own.arrays[0]))
+    mapper.metadata = net.metadata = dict(stored["metadata"])
+    read_state(mapper, header, file)
+    return True
 
 
 def read_state(mapper: Player, header: "dict[str, Any]", file: "Reader") -> None:
@@ -57,6 +92,7 @@ def read_state(mapper: Player, header: "dict[str, Any]", file: "Reader") -> None
     strayed = checks.whole("strayed", header["strayed"], 0, RANDOMISED)
     unlearnt = checks.whole("unlearnt", header["unlearnt"], 0, 1)
     playback.heard.take(output)
+    playback.stale[0] = 0  # or the outputs that are out of focus would be played over
     mapper.focus(mask)
     playback.position.take(position)
     mapper.restore(rows[dislikes:] + rows[:dislikes], likes, strayed, unlearnt > 0)

@@ -6,7 +6,7 @@ import micropython
 from micropython import const
 
 from .. import checks
-from ..kernels.words import copy, largest_at, zeros
+from ..kernels.words import clear, copy, largest_at, zeros
 from .mapping import Mapping
 from .pins import AUDITION, PINS, ROWS, Pins
 
@@ -50,6 +50,9 @@ class Snapshots:
     def go_back(self) -> None:
         slot = largest_at(self._stamps, self.depth)
         _go_back(self._parts, self._page, self._pages, self._stamps, slot, self._length)
+
+    def forget(self) -> None:
+        clear(self._stamps, len(self._stamps))
 
     def drop_auditions(self) -> None:
         for slot in range(self.depth):

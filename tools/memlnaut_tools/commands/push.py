@@ -84,7 +84,7 @@ def _push_chart(
         chart.play_only(next(csv.reader([only], skipinitialspace=True), []))
     check_size(chart)
     with instrument(port) as board:
-        info = board.apply_chart(chart.for_the_board(), name, channel, force)
+        info = board.apply_chart(chart.for_the_board(), len(chart.played()), name, channel, force)
         rig = board.ask("rig")
     _tell_of_rescue(info)
     print_routes([parameter.name for parameter in chart.played()], rig)

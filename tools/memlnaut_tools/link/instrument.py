@@ -57,8 +57,7 @@ class Instrument:
         outcome = self.ask("install", MODEL_IN_TRANSIT, slot, force, True)
         if "at_boot" not in outcome:
             return outcome
-        self.link.has_instrument = True
-        self.link.restart()
+        self._restart()
         if self.link.call("files.exists", MODEL_IN_TRANSIT):
             self.link.call("files.remove", MODEL_IN_TRANSIT)
             raise CommandError(
@@ -68,7 +67,7 @@ class Instrument:
         return self.ask("info") | outcome | {"replaced": self.link.call("instrument.replaced")}
 
     def apply_chart(
-        self, chart: bytes, name: str, channel: int | None, force: bool
+        self, chart: bytes, outputs: int, name: str, channel: int | None, force: bool
     ) -> dict[str, Any]:
         """It is kept, for synth(name), only if it can be applied."""
         path = self.ask("chart_path", name)
@@ -79,13 +78,25 @@ class Instrument:
             )
         self.link.write(MODEL_IN_TRANSIT, chart)
         try:
-            outcome = self.ask("apply_chart", MODEL_IN_TRANSIT, channel)
-            self.link.call("files.rename", MODEL_IN_TRANSIT, path)
-        except BoardError as error:
+            outcome = self.ask("apply_chart", MODEL_IN_TRANSIT, channel, True)
+            if "at_boot" in outcome:
+                self._restart()
+                outcome = self.ask("info") | outcome
+        except BoardError:
             self.link.call("files.remove", MODEL_IN_TRANSIT)
-            advice = '. Choose fewer parameters, as in --only "cutoff,resonance"'
-            raise CommandError(error.message + advice * ("memory" in error.message)) from None
+            raise
+        if outcome["outputs"] != outputs:
+            self.link.call("files.remove", MODEL_IN_TRANSIT)
+            raise CommandError(
+                "The mapping does not fit in the board's memory, even after a restart. The old "
+                'one plays on. Choose fewer parameters, as in --only "cutoff,resonance"'
+            )
+        self.link.call("files.rename", MODEL_IN_TRANSIT, path)
         return outcome
+
+    def _restart(self) -> None:
+        self.link.has_instrument = True
+        self.link.restart()
 
 
 def column_names(mapper: Any) -> tuple[list[str], list[str]]:
