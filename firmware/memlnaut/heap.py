@@ -40,8 +40,11 @@ class Packed:
 
 def borrow(name: str) -> "Any":
     """One of this package's modules, which lasts only as long as it is referred to."""
+    name = "memlnaut." + name
+    if name in sys.modules:
+        return sys.modules[name]
     with Borrowed():
-        return __import__("memlnaut." + name, None, None, ("__name__",))
+        return __import__(name, None, None, ("__name__",))
 
 
 class Borrowed:

@@ -105,14 +105,14 @@ def fit(model: "Any", arena: "Arena | None" = None, hurry: bool = False) -> Mapp
     return mapper
 
 
-def vet(path: str) -> None:
+def vet(path: str, good_rig: object) -> None:
     """Refuses a file for what its header shows, while the old mapping still plays."""
-    problem = load(path, unpack=_problem_with)
+    problem = load(path, unpack=lambda header, _: _problem_with(header, good_rig))
     if problem:
         raise Unplayable(problem)
 
 
-def _problem_with(header: "dict[str, Any]", _: object) -> str:
+def _problem_with(header: "dict[str, Any]", good_rig: object) -> str:
     kind, content = header["kind"], header["content"]
     if kind not in ("mapper", "network", "trainer"):
         return f"it holds a{'n' * (kind[0] == 'o')} {kind}, which is not a mapping"
@@ -121,8 +121,9 @@ def _problem_with(header: "dict[str, Any]", _: object) -> str:
         return "it has layers other than dense ones"
     try:
         _check_size(content.get("inputs", 1), network["shape"][-1])
-        if "rig" in network["metadata"]:
-            borrow("rigs").check(network["metadata"]["rig"])
+        rig = network["metadata"].get("rig", good_rig)
+        if rig != good_rig:
+            borrow("rigs").check(rig)
     except ValueError as error:
         return str(error)
     return ""

@@ -49,7 +49,8 @@ def replay(journal: Journal, mapper: "Mapper", base: bytes, folder: str = flash.
             if journal.field and folder == flash.JOURNAL:
                 _read_field(journal.field, mapper.mapping.weights)
             mapper.randomiser.key[1] = draws & checks.LARGEST_SEED
-            mapper.restore(rows, likes, min(strayed, RANDOMISED), likes > 0 and not strayed)
+            rows, strayed = rows[likes:] + rows[:likes], min(strayed, RANDOMISED)
+            mapper.restore(rows, likes, len(rows) - likes, strayed, likes > 0 and not strayed)
     return last is not None
 
 
@@ -80,7 +81,10 @@ def _changed(rows: list[array], body: bytes, width: int) -> list[array]:
     rows = [row for index, row in enumerate(rows) if index not in gone]
     at += 2 * removed
     for _ in range(added):
-        rows.insert(body[at] | body[at + 1] << 8, array("f", body[at + 2 : at + 2 + 4 * width]))
+        row = array("f", body[at + 2 : at + 2 + 4 * width])
+        if len(row) != width:
+            raise DamagedFile("a change is cut short")
+        rows.insert(body[at] | body[at + 1] << 8, row)
         at += 2 + 4 * width
     return rows
 

@@ -9,7 +9,7 @@ from array import array
 
 from micropython import const
 
-from .routes import HEARD, LATELY, NONE, ROUTE, SEGMENTS, Rig, Routes, key_of
+from .routes import HEARD, LATELY, NONE, ROUTE, SEGMENTS, STEP, Rig, Routes, key_of
 from .settings import MAX_INPUTS, MAX_OUTPUTS, SOURCES, whole_number
 
 TYPE_CHECKING = False
@@ -30,6 +30,7 @@ _CONTROL_CHANGE = const(0xB0)
 _PITCH_BEND = const(0xE0)
 _DATA_ENTRY = const(6)
 _DATA_ENTRY_FINE = const(38)
+_NO_STEP = const(255)  # one that a route cannot be on, so that it starts on the nearest
 
 # Numbers that MIDI leaves undefined come first, then sound and effect controllers, then the fine
 # halves of 9 and 12..31. None selects a bank, sets volume, holds notes or changes mode.
@@ -124,7 +125,18 @@ def check_route(route: "Stored") -> None:
 
 def build(stored: "Stored", mapper: "Mapper", before: Rig | None = None) -> Rig:
     """`stored` has been checked."""
-    rig = Rig(stored, routes_of(stored, mapper.outputs))
+    if (
+        before
+        and before.routes.count == mapper.outputs
+        and _routing(before.stored) == _routing(stored)
+    ):
+        rig = Rig(stored, before.routes)
+        for index in rig.routes.stepped:
+            rig.routes.table[index * ROUTE + STEP] = _NO_STEP
+    else:
+        rig = Rig(stored, routes_of(stored, mapper.outputs))
+        if before:
+            _expect_echoes(rig.routes, before.routes)
     for side in ("inputs", "outputs"):
         rig.names[side] = mapper.metadata.get(side)
     scaling = mapper.mapping.net.input_scaling
@@ -136,8 +148,6 @@ def build(stored: "Stored", mapper: "Mapper", before: Rig | None = None) -> Rig:
         # One that was chosen wins over one that an input has by its place.
         if "cc" in axis or index + 1 not in rig.controllers:
             rig.controllers[axis.get("cc", index + 1)] = index
-    if before:
-        _expect_echoes(rig.routes, before.routes)
     return rig
 
 
@@ -154,6 +164,10 @@ def routes_of(stored: "Stored", count: int) -> Routes:
     return routes
 
 
+def _routing(stored: "Stored") -> tuple:
+    return stored["channel"], stored["routes"]
+
+
 def _fill_in(routes: Routes, index: int, route: "Stored", curve: int) -> None:
     status = (_PITCH_BEND if "bend" in route else _CONTROL_CHANGE) + route["channel"] - 1
     nrpn, coarse, fine = route.get("nrpn", NONE), route.get("cc", 0), route.get("lsb", NONE)
@@ -168,8 +182,7 @@ def _fill_in(routes: Routes, index: int, route: "Stored", curve: int) -> None:
     elif steps:
         routes.stepped.append(index)
     head = 0 if coarse is None else status << 8 | status >> 4
-    # Its first step is one that it cannot be on, so that it starts on the nearest.
-    row = head, nrpn, coarse or 0, fine, 0, shift, low, high, curve, steps, 255, NONE
+    row = head, nrpn, coarse or 0, fine, 0, shift, low, high, curve, steps, _NO_STEP, NONE
     routes.table[index * ROUTE : (index + 1) * ROUTE] = array("H", row)
     for key in keys:
         routes.outputs[key] = index

@@ -32,6 +32,7 @@ def instrument() -> Instrument:
                 fetch_compiler()
                 backend()
                 __import__("memlnaut.rigs")
+                __import__("memlnaut.songs")
             if hasattr(board, "SCREEN"):
                 __import__("memlnaut.screen")
             notices = Notices()

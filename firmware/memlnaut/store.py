@@ -159,7 +159,7 @@ class Store:
         """This and the next two replace the mapping, and return what rescue() did."""
         path = self._existing(name)
         try:
-            mappings.vet(path)
+            mappings.vet(path, self.rig.stored)
             return self._replace(load, mappings.to_load(path), name, None)
         except mappings.NoRoom:
             raise
@@ -174,7 +174,7 @@ class Store:
 
     def install(self, path: str, name: str, replace: bool) -> str | None:
         slot = self._claim(name, replace)
-        mappings.vet(path)
+        mappings.vet(path, self.rig.stored)
         return self._replace(load, mappings.to_load(path), name, slot, self._to_hand_down())
 
     def adopt(self, path: str, name: str) -> str | None:
@@ -217,7 +217,7 @@ class Store:
                 )
                 return
             slot = slots.path_of(name)
-            mappings.vet(source or slot)
+            mappings.vet(source or slot, self.settings.rig)
             arguments = mappings.to_load(source or slot)
             self._replace(load, arguments, name, source and slot, handed_down)
             if source:

@@ -142,10 +142,11 @@ def _verify(file: "Any") -> tuple[int, int]:
     if length != _PREFIX_SIZE + left + _CHECKSUM_SIZE:
         raise ValueError("it is damaged: its length is wrong")
     checksum = binascii.crc32(prefix)
-    while left:
-        chunk = file.read(min(left, 512))
+    chunk = bytearray(512)
+    for _ in range(left >> 9):
+        file.readinto(chunk)
         checksum = binascii.crc32(chunk, checksum)
-        left -= min(left, 512)
+    checksum = binascii.crc32(file.read(left & 511), checksum)
     if struct.pack("<I", checksum) != file.read(_CHECKSUM_SIZE):
         raise ValueError("it is damaged: its checksum is wrong")
     return header_size, size

@@ -15,6 +15,8 @@ from .touch import Touch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ..gestures import Gestures
     from ..inputs import Inputs
     from ..notices import Notices
@@ -57,18 +59,23 @@ class Screen:
 
     def follow_store(self) -> None:
         """Lay the playing page out for a new mapper or rig."""
-        if self._changes != self._store.changes:
-            if self._page is self._pages[0]:
+        if self._changes == self._store.changes:
+            return
+        page: Any = self._pages[0]
+        if page is not self._slots and page.still_suits():
+            page.entered = False
+        else:
+            if self._page is page:
                 self._page = self._slots
-            self._pages[0] = self._slots  # for the moment, as the new one takes its memory
+            self._pages[0] = page = self._slots  # for the moment, as the new one takes its memory
             with Packed(hurry=True):
                 self._pages[0] = PlayPage(
                     self._store, self._notices, self._gestures, self._inputs, self._shapes
                 )
-                self._setup.list_rows()
             if self._index == 0:
                 self._turn_to(0)
-            self._changes = self._store.changes
+        self._setup.list_rows()
+        self._changes = self._store.changes
 
     def poll(self, steps: int) -> None:
         """Comes first in each tick, so that the dial never works on a stale list of slots."""

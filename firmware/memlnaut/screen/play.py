@@ -109,6 +109,7 @@ class PlayPage(Page):
         self._inputs, self._has_finger = inputs, False
         self._songs: list[str] = []
         self._place = 0
+        self._laid_out_for = self._layout()
         self._build_pad()
         titles = names.given(store.mapper.metadata, "outputs", store.mapper.outputs)
         if any(titles) and len(titles) <= _MOST_NAMES:
@@ -128,6 +129,10 @@ class PlayPage(Page):
             self._refresh_dots,
             self._refresh_numbers,
         ]
+
+    def still_suits(self) -> bool:
+        """Whether the song that now plays would be laid out the same."""
+        return self._laid_out_for == self._layout()
 
     def hint(self) -> bytes:
         mapper = self.store.mapper
@@ -177,6 +182,16 @@ class PlayPage(Page):
     def drag(self, x: int, y: int) -> None:
         if self._has_finger:
             self._inputs.point(_level(x - _PAD_LEFT - _MARGIN), _level(_TOP + _SIDE - _MARGIN - y))
+
+    def _layout(self) -> tuple:
+        mapper, routes = self.store.mapper, self.store.rig.stored["routes"]
+        return (
+            mapper.inputs,
+            mapper.outputs,
+            mapper.capacity,
+            mapper.metadata.get("outputs"),
+            routes,
+        )
 
     def _build_pad(self) -> None:
         scene, mapper = self.scene, self.store.mapper

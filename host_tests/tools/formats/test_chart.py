@@ -98,3 +98,22 @@ def test_the_columns_of_the_midi_database(tmp_path):
         ("Level", False, {"cc": 5}),
     ]
     assert "'All notes off'" in read_chart(tmp_path / "chart.csv").notes[0]
+
+
+HEADERS = (
+    "name;nrpn;high\nDetune;300;",
+    "parameter_name;nrpn_msb;nrpn_lsb;nrpn_min_value;nrpn_max_value\nDetune;2;44;0;",
+)
+
+
+@pytest.mark.parametrize("start", HEADERS, ids=["ours", "the database's"])
+def test_thousands_are_read_as_such_or_refused_where_they_may_be_decimals(tmp_path, start):
+    def high(cell):
+        (tmp_path / "chart.csv").write_text(start + cell, encoding="utf-8")
+        return read_chart(tmp_path / "chart.csv").parameters[0].route["high"]
+
+    cells = ("16,383", "16.383", "1 000", "1\u202f000", "1e+03", "200.000", "999,00")
+    assert list(map(high, cells)) == [16383, 16383, 1000, 1000, 1000, 200, 999]
+    for cell in ("1,000", "1.000"):
+        with pytest.raises(CommandError, match="could be 1 or 1000"):
+            high(cell)

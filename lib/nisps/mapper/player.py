@@ -20,7 +20,7 @@ from .snapshots import Snapshots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Sequence
+    from typing import Any, Iterable, Sequence
 
 _MOST_LIKES = const(256)
 _LARGEST_BATCH = const(64)
@@ -139,20 +139,24 @@ class Player:
         playback.designing = True
         playback.heard.overlay(playback.design)
 
-    def restore(self, rows: "Sequence[array]", likes: int, strayed: int, unlearnt: bool) -> None:
+    def restore(
+        self, rows: "Iterable[array]", likes: int, dislikes: int, strayed: int, unlearnt: bool
+    ) -> None:
         """For a mapper that is being loaded, whose weights may have changed too. Each row is a
-        position and a sound; the first `likes` are likes, and the rest dislikes."""
+        position and a sound, as array('f'): first the dislikes, and then the likes."""
         pins, page = self.pins, self._page
         checks.whole("likes", likes, 0, pins.capacity)
-        checks.whole("pins", len(rows), likes, pins.room)
+        count = checks.whole("pins", likes + dislikes, likes, pins.room)
         self.touch()
         self.corrections.outdate()
-        for row, contents in enumerate(rows):
-            pins.spot.set(contents[: pins.inputs])
-            pins.sound.set(contents[pins.inputs :])
+        row = likes - 1
+        for contents in rows:
+            row = (row + 1) % count
+            if pins.spot.take(contents) or pins.sound.take(memoryview(contents)[pins.inputs :]):
+                raise ValueError("a like or a dislike has a NaN")
             pins.write(row, pins.spot, pins.sound.values)
             page[ROWS + row] = row
-        page[LIKES], page[PINS], page[STRAYED], page[LESSON] = likes, len(rows), strayed, 0
+        page[LIKES], page[PINS], page[STRAYED], page[LESSON] = likes, count, strayed, 0
         if unlearnt:
             self.lesson.begin_with_all()
         self._survey()

@@ -55,6 +55,14 @@ class Point:
 
 
 @micropython.viper
+def is_outside(values: ptr32, size: int) -> int:
+    for at in range(size):
+        if values[at] >> 30 & 1 or values[at] & 0x3FFFFFFF > (0 if values[at] >> 31 else _ONE):
+            return 1
+    return 0
+
+
+@micropython.viper
 def _clamp(values: ptr32, levels: ptr32, source: ptr32, size: int, changed: ptr32) -> int:
     for at in range(size):
         if source[at] >> 23 & 255 == 255 and source[at] & 0x7FFFFF:

@@ -3,13 +3,15 @@
 from array import array
 
 from .. import checks
+from ..kernels.words import zeros
 from ..packing import Writer
 from .pins import LEARNING, LESSON, RANDOMISED, STRAYED
 from .player import Player
+from .points import is_outside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Iterator
 
     from ..packing import Reader
 
@@ -88,16 +90,28 @@ def read_state(mapper: Player, header: "dict[str, Any]", file: "Reader") -> None
         mapper.push.cold[index] = value
     likes = checks.whole("likes", header["likes"], 0, header["capacity"])
     dislikes = checks.whole("dislikes", header.get("dislikes", 0), 0, pins.room - likes)
-    rows = [_within(file, "a like or a dislike", pins.width) for _ in range(dislikes + likes)]
     strayed = checks.whole("strayed", header["strayed"], 0, RANDOMISED)
     unlearnt = checks.whole("unlearnt", header["unlearnt"], 0, 1)
     playback.heard.take(output)
     playback.stale[0] = 0  # or the outputs that are out of focus would be played over
     mapper.focus(mask)
     playback.position.take(position)
-    mapper.restore(rows[dislikes:] + rows[:dislikes], likes, strayed, unlearnt > 0)
+    mapper.restore(
+        _rows(file, pins.width, dislikes + likes), likes, dislikes, strayed, unlearnt > 0
+    )
     for name, value in zip(_SETTINGS, settings):
         setattr(mapper, name, value)
+
+
+def _rows(file: "Reader", width: int, count: int) -> "Iterator[array]":
+    """Each is in the same array, as garbage would make a change of song late."""
+    row = zeros("f", width)
+    for _ in range(count):
+        file.fill(row)
+        if is_outside(row, width):
+            checks.all_finite("a like or a dislike", row)
+            raise ValueError("a like or a dislike must be from 0 to 1")
+        yield row
 
 
 def _within(file: "Reader", name: str, count: int, low: int = 0, high: int = 1) -> array:

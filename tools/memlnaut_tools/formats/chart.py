@@ -13,6 +13,7 @@ from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats import delimited, midi_database, workbook
 from memlnaut_tools.formats.files import as_text, read_file
 from memlnaut_tools.formats.table import Row, fold, gather, listed
+from memlnaut_tools.formats.whole_numbers import whole_number
 from memlnaut_tools.shim import firmware
 from memlnaut_tools.wording import counted
 
@@ -111,7 +112,10 @@ def _chart(path: Path, columns: list[str], rows: list[Row]) -> Chart:
         if not row.cells[0].startswith(("# ", "```")) and list(map(_column, row.cells)) != columns
     }
     if is_database:
-        found, chart.notes = midi_database.parameters(path, list(records.values()))
+        try:
+            found, chart.notes = midi_database.parameters(path, list(records.values()))
+        except ValueError as error:
+            raise CommandError(f"{path}: {error}") from None
         chart.parameters = [Parameter(*each) for each in found]
     else:
         if unknown := [column for column in columns if column and column not in COLUMNS]:
@@ -152,10 +156,10 @@ def _parameter(record: dict[str, str], has_play: bool) -> Parameter:
                 raise ValueError(f"each half of the nrpn {cell} must be from 0 to 127")
             route["nrpn"] = int(pair[1]) << 7 | int(pair[2])
         elif cell:
-            number = re.fullmatch(r"(?:cc ?#?)?\+?(-?\d{1,9})(?:[.,]0+)?", cell)
-            if not number:
+            most = 16383 if column in ("nrpn", "low", "high", "fixed") else 128
+            route[column] = whole_number(re.sub(r"^cc ?#?", "", cell), most)
+            if route[column] is None:
                 raise ValueError(f"{column} must be a whole number, not {cell[:40]!r}")
-            route[column] = int(number[1])
     rigs = firmware("rigs")
     if not any(kind in route for kind in rigs.KINDS):
         raise ValueError("it has no cc, nrpn or bend")

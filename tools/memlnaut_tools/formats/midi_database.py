@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memlnaut_tools.formats.table import fold, listed
+from memlnaut_tools.formats.whole_numbers import whole_number
 
 # Bank select, data entry, volume and the pedals: a joystick that swept them would wreck the song.
 _NOT_PLAYED = {0, 32, 6, 38, 7, 39, 64, 66, 67}
@@ -49,8 +50,8 @@ def parameters(
 
 
 def _number(record: Record, column: str) -> int | None:
-    found = re.fullmatch(r"(\d{1,6})(?:[.,]0+)?", record.get(column, ""))
-    return int(found[1]) if found else None
+    found = whole_number(record.get(column, ""), 16383 if "value" in column else 127)
+    return None if found is None or found < 0 else found
 
 
 def _controller(record: Record) -> Route:
