@@ -1,14 +1,22 @@
+import random
 from pathlib import Path
 
 import pytest
 import unix_port
 from beds import bed  # noqa: F401
 from hypothesis import settings
+from memlnaut_tools.virtual import flash
 
 collect_ignore = ["chip"]  # `make test-chip` runs those
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def seeded_board(monkeypatch):
+    """So that `new()` on a virtual board draws the same weights in each run of a test."""
+    monkeypatch.setattr(flash.Flash, "urandom", staticmethod(random.Random(1).randbytes))
 
 
 @pytest.fixture(scope="session")

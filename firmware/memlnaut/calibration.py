@@ -7,7 +7,6 @@ from time import ticks_diff, ticks_ms
 
 from micropython import const
 
-from . import editing, rigs
 from .settings import whole_number
 
 TYPE_CHECKING = False
@@ -61,11 +60,7 @@ class Calibration:
         if units is not self._inputs.units():
             raise ValueError("The song was changed meanwhile, so nothing was calibrated")
         self._refuse([axis for axis in self._axes if not units.most[axis] > units.least[axis]])
-        stored = rigs.copy_of(store.rig.stored)
-        for axis in self._axes:
-            settings = stored["axes"].setdefault(str(axis + 1), {})
-            settings.update(low=units.least[axis], high=units.most[axis])
-        editing.apply(store, stored)
+        store.edit("set_ranges", {n + 1: (units.least[n], units.most[n]) for n in self._axes})
 
     def _travel(self, axis: int) -> int:
         return self._ends[axis][1] - self._ends[axis][0]

@@ -1,7 +1,7 @@
-"""Changes the rig that is playing. Each change is checked whole, and then saved at once."""
+"""Changes to the rig that is playing, for `Store.edit`. Each gives the rig as it is to be stored,
+and the names of a side if they are to change."""
 
 from . import names, rigs
-from .heap import Packed
 from .settings import whole_number
 
 TYPE_CHECKING = False
@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from .store import Store
 
     Stored = dict[str, Any]
+    Edit = tuple[Stored, dict[str, list[str]] | None]
 
 
-def given_changes(keys: "Sequence[str]", given: "Stored") -> "Stored":
+def _given(keys: "Sequence[str]", given: "Stored") -> "Stored":
     """Of a command's options, those that were given."""
     for key in given:
         if key not in keys and key != "name":
@@ -22,39 +23,34 @@ def given_changes(keys: "Sequence[str]", given: "Stored") -> "Stored":
     return {key: value for key, value in given.items() if value is not None}
 
 
-def number_of(store: "Store", side: str, which: object) -> int:
-    count = getattr(store.mapper, side)
-    if not isinstance(which, str):
-        return whole_number(side[:-1], which, 1, count)
-    for index, name in enumerate(names.given(store.mapper.metadata, side, count)):
-        if name and name.lower() == which.lower():
-            return index + 1
-    raise ValueError(f"No {side[:-1]} is called {which!r}")
-
-
-def forget_ranges(store: "Store") -> None:
+def forget_ranges(store: "Store") -> "Edit":
     stored = rigs.copy_of(store.rig.stored)
     rigs.drop_ranges(stored)
-    apply(store, stored)
-    store.set(joystick=[])
+    return stored, None
 
 
-def set_source(store: "Store", source: object, fitted: list[str]) -> None:
+def set_source(store: "Store", source: object, fitted: list[str]) -> "Edit":
     if source not in fitted:
         raise ValueError(f"The source must be one of {fitted}, not {source!r}")
-    apply(store, dict(store.rig.stored, source=source))
+    return dict(store.rig.stored, source=source), None
 
 
-def set_channel(store: "Store", channel: object) -> None:
+def set_channel(store: "Store", channel: object) -> "Edit":
     stored = rigs.copy_of(store.rig.stored)
     stored["channel"] = whole_number("channel", channel, 1, 16)
     for route in stored["routes"].values():
         route.pop("channel", None)
-    apply(store, stored)
+    return stored, None
 
 
-def set_route(store: "Store", output: int, changes: "Stored") -> None:
-    """A change to False takes a key away, or mutes the output if that key is its cc."""
+def set_route(store: "Store", which: object, options: "Stored") -> "Edit":
+    """An option of False takes a key away, or mutes the output if that key is its cc."""
+    changes = _given(rigs.ROUTE_KEYS, options)
+    if which is None:
+        if list(changes) != ["channel"]:
+            raise ValueError("Say which output, as in route(1, cc=74)")
+        return set_channel(store, changes["channel"])
+    output = names.number_of(store, "outputs", which)
     stored = rigs.copy_of(store.rig.stored)
     renamed = _renamed(store, "outputs", output, changes.pop("name", None))
     route = stored["routes"].setdefault(str(output), {})
@@ -69,13 +65,17 @@ def set_route(store: "Store", output: int, changes: "Stored") -> None:
         else:
             route[key] = value
     if renamed is None and rigs.route_of(stored, output - 1) == before:
-        return
+        return store.rig.stored, None
     if not route:
         del stored["routes"][str(output)]
-    apply(store, stored, renamed)
+    return stored, renamed
 
 
-def set_axis(store: "Store", number: int, changes: "Stored") -> None:
+def set_axis(store: "Store", which: object, options: "Stored") -> "Edit":
+    changes = _given(("cc", "low", "high", "invert"), options)
+    if which is None:
+        raise ValueError("Say which input, as in axis(1, invert=True)")
+    number = names.number_of(store, "inputs", which)
     stored = rigs.copy_of(store.rig.stored)
     renamed = _renamed(store, "inputs", number, changes.pop("name", None))
     axis = stored["axes"].setdefault(str(number), {})
@@ -89,17 +89,26 @@ def set_axis(store: "Store", number: int, changes: "Stored") -> None:
     for other, settings in stored["axes"].items():
         if "cc" in axis and other != str(number) and settings.get("cc") == axis["cc"]:
             raise ValueError(f"Input {other} has CC {axis['cc']} already")
-    apply(store, stored, renamed)
+    return stored, renamed
 
 
-def set_names(store: "Store", side: str, given: list[str]) -> None:
+def set_names(store: "Store", side: str, given: list[str]) -> "Edit":
     count = getattr(store.mapper, side)
     if len(given) != count:
         raise ValueError(f"The mapping has {count} {side}, so {len(given)} names will not do")
     for index in range(count):
         names.check(given, index)
-    if given != names.given(store.mapper.metadata, side, count):
-        apply(store, dict(store.rig.stored), {side: names.to_store(side, given)})
+    if given == names.given(store.mapper.metadata, side, count):
+        return store.rig.stored, None
+    return dict(store.rig.stored), {side: names.to_store(side, given)}
+
+
+def set_ranges(store: "Store", ranges: "dict[int, tuple[float, float]]") -> "Edit":
+    """By input, from 1."""
+    stored = rigs.copy_of(store.rig.stored)
+    for number, (low, high) in ranges.items():
+        stored["axes"].setdefault(str(number), {}).update(low=low, high=high)
+    return stored, None
 
 
 def with_routes(
@@ -114,16 +123,7 @@ def with_routes(
             route.pop("channel", None)
         stored["routes"][str(index + 1)] = route
         names.check(titles, index)
-    rigs.check(stored)
     return stored
-
-
-def apply(store: "Store", stored: "Stored", renamed: "dict[str, list[str]] | None" = None) -> None:
-    rigs.check(stored)
-    with Packed():
-        rig = rigs.build(stored, store.mapper, store.rig)
-    if renamed is not None or stored != store.rig.stored:
-        store.take_rig(rig, renamed)
 
 
 def _renamed(store: "Store", side: str, number: int, name: "Any") -> "Any":

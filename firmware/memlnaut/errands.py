@@ -5,8 +5,8 @@ import micropython
 from micropython import const
 
 from .gestures import NO_PROGRAM, Gestures
-from .heap import Packed, borrow
-from .mappings import IS_ROOMY, NoRoom
+from .heap import IS_ROOMY, Packed, borrow
+from .refusals import NoRoom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,9 +51,10 @@ class Errands:
                 name = borrow("songs").choose(store, *wanted)
                 if name == store.settings.slot:  # as a sequencer asks each time that it starts
                     return
-            gestures.announce(b"loaded, old kept" if store.load(name) else b"loaded")
+            rescued = borrow("loading").load(store, name)
+            gestures.announce(b"loaded, old kept" if rescued else b"loaded")
         except NoRoom:
-            store.put_off(name)
+            borrow("loading").put_off(store, name)
             machine.reset()  # a soft one cannot be had from a callback
         except (OSError, ValueError) as error:
             store.notices.add(str(error))

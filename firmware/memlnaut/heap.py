@@ -7,11 +7,16 @@ heap, and no gap between them is large enough for an array. Collecting often pac
 import gc
 import sys
 
+import board
 from micropython import const
+from nisps.kernels.on_demand import release_compiler
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+# An RP2350 has the heap to build a mapper among its garbage, and to finish it while it plays.
+IS_ROOMY = getattr(board, "CHIP", "") != "rp2040"
 
 _SHARE = const(8)  # of the free heap, between two collections
 _SHARE_IN_A_HURRY = const(3)
@@ -36,6 +41,12 @@ class Packed:
         gc.threshold(self._before)
         if self._arena:
             self._arena.lend(False)
+
+
+def tidy() -> None:
+    """Comes after anything has been built."""
+    if not IS_ROOMY:
+        release_compiler()
 
 
 def borrow(name: str) -> "Any":

@@ -7,7 +7,7 @@ from nisps import save
 
 from . import flash, session
 from .heap import borrow
-from .mappings import NoRoom
+from .refusals import NoRoom
 from .slots import path_of as slot_path
 from .ticker import between_ticks
 
@@ -93,14 +93,14 @@ def install(
     room is left for a soft reset, and the result has only "rescued" and "at_boot".
     """
     instrument = session.instrument()
-    put_off = False
+    loading, put_off = between_ticks(borrow, "loading"), False
     try:
-        rescued = between_ticks(instrument.store.install, path, name, replace)
+        rescued = between_ticks(loading.install, instrument.store, path, name, replace)
     except NoRoom as refusal:
         if not or_at_boot:
             raise
         instrument.stop()
-        instrument.store.put_off(name, path)
+        loading.put_off(instrument.store, name, path)
         put_off = True
         return {"rescued": refusal.rescued, "at_boot": True}
     finally:
@@ -180,7 +180,7 @@ def apply_chart(
         if not or_at_boot:
             raise
         instrument.stop()
-        instrument.store.put_off(*refusal.again)
+        borrow("loading").put_off(instrument.store, *refusal.again)
         put_off = True
         return {"rescued": refusal.rescued, "at_boot": True}
     finally:

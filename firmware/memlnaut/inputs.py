@@ -10,7 +10,7 @@ from nisps.kernels.on_demand import fetch_compiler
 
 from .blame import Blame
 from .controls import Pots
-from .mappings import tidy
+from .heap import tidy
 from .settings import SOURCES
 
 TYPE_CHECKING = False

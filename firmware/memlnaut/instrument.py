@@ -11,8 +11,8 @@ from .controls import Pots, Switches
 from .destinations import Destinations
 from .errands import Errands
 from .gestures import Gestures
+from .heap import tidy
 from .inputs import Inputs
-from .mappings import tidy
 from .midi_in import MidiIn
 from .ticker import Ticker
 

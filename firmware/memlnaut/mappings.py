@@ -2,15 +2,16 @@
 
 import gc
 import os
+import sys
 
 import board
 from micropython import const
-from nisps import Mapper, load
-from nisps.kernels.on_demand import release_compiler
+from nisps import Mapper
 from nisps.mapper.mapping import WIDEST
 
 from .blame import Blame
-from .heap import borrow
+from .heap import IS_ROOMY, Borrowed, tidy
+from .refusals import Unplayable, check_size
 from .settings import MAX_INPUTS, MAX_OUTPUTS, whole_number
 
 TYPE_CHECKING = False
@@ -19,25 +20,12 @@ if TYPE_CHECKING:
 
     from .arena import Arena
 
-# An RP2350 has the heap to build a mapper among its garbage, and to finish it while it plays.
-IS_ROOMY = getattr(board, "CHIP", "") != "rp2040"
 _UNDO_BYTES = 36_000 if IS_ROOMY else 5_000  # all that the board's own mapping asks for
 
 _HEADROOM = const(6_000)  # to save in
 _TO_FINISH = const(18_000)  # its programs, and laying them out
 _ROWS_OF_WORK = const(24)  # a value for each node, in each
-_REST_OF_THE_BOOT = const(6_000)  # for the instrument's other parts, and the computer's link
-
-
-class Unplayable(ValueError):
-    """The file is whole, but this board cannot play it."""
-
-
-class NoRoom(Unplayable):
-    """The old mapping is in the flash, and `rescued` names the copy if one was made of it."""
-
-    rescued: str | None = None
-    again: tuple = ()  # what a chart leaves for Store.put_off
+_REST_OF_THE_BOOT = const(25_000)  # a Pico's other parts, and their code
 
 
 def sizes(inputs: object = None, outputs: object = None, hidden: "Any" = None) -> "dict[str, Any]":
@@ -66,21 +54,12 @@ def fresh(chosen: "dict[str, Any]", seed: int = 1) -> Mapper:
         return Mapper(**options)
 
 
-def new_arena() -> "Arena | None":
-    """A Pico's buffers are small, and it has no heap to set aside."""
-    try:
-        if IS_ROOMY:
-            from .arena import Arena
+def renew(mapper: Mapper, chosen: "dict[str, Any]", seed: int) -> bool:
+    """As `fresh`, in a mapper that is of no more use. False if that is built otherwise."""
+    with Borrowed():
+        from nisps.mapper import renewal
 
-            return Arena()
-    except MemoryError:
-        pass
-    return None
-
-
-def to_load(path: str) -> tuple[str, int, bool]:
-    """The arguments of `nisps.load`. A mapping gets the board's room for likes, if it had less."""
-    return path, board.MAPPER.get("capacity", 0), True
+    return renewal.renew(mapper, dict(board.MAPPER, **chosen), seed)
 
 
 def fit(model: "Any", arena: "Arena | None" = None, hurry: bool = False) -> Mapper:
@@ -93,7 +72,7 @@ def fit(model: "Any", arena: "Arena | None" = None, hurry: bool = False) -> Mapp
             mapper = Mapper.from_network(net, **_options_for(net))
         except ValueError as error:
             raise Unplayable(str(error))
-    _check_size(mapper.inputs, mapper.outputs)
+    check_size(mapper.inputs, mapper.outputs)
     mapper.snapshots.limit(arena.bytes_left() - _work_bytes(mapper) if arena else _UNDO_BYTES)
     if not hurry:
         while len(mapper.unfinished) > 1:
@@ -105,51 +84,17 @@ def fit(model: "Any", arena: "Arena | None" = None, hurry: bool = False) -> Mapp
     return mapper
 
 
-def vet(path: str, good_rig: object) -> None:
-    """Refuses a file for what its header shows, while the old mapping still plays."""
-    problem = load(path, unpack=lambda header, _: _problem_with(header, good_rig))
-    if problem:
-        raise Unplayable(problem)
-
-
-def _problem_with(header: "dict[str, Any]", good_rig: object) -> str:
-    kind, content = header["kind"], header["content"]
-    if kind not in ("mapper", "network", "trainer"):
-        return f"it holds a{'n' * (kind[0] == 'o')} {kind}, which is not a mapping"
-    network = content.get("network", content)
-    if "shape" not in network:
-        return "it has layers other than dense ones"
-    try:
-        _check_size(content.get("inputs", 1), network["shape"][-1])
-        rig = network["metadata"].get("rig", good_rig)
-        if rig != good_rig:
-            borrow("rigs").check(rig)
-    except ValueError as error:
-        return str(error)
-    return ""
-
-
-def has_headroom(mapper: Mapper, booting: bool) -> bool:
+def has_headroom(mapper: Mapper, is_new: bool) -> bool:
+    """One that has been played before is allowed more."""
+    needed = _HEADROOM + bool(mapper.unfinished) * _TO_FINISH if is_new else 0
+    if "memlnaut.instrument" not in sys.modules:
+        needed += _REST_OF_THE_BOOT + is_new * _HEADROOM
     gc.collect()
-    return (
-        gc.mem_free()
-        >= _HEADROOM + bool(mapper.unfinished) * _TO_FINISH + booting * _REST_OF_THE_BOOT
-    )
-
-
-def tidy() -> None:
-    """Comes after anything has been built."""
-    if not IS_ROOMY:
-        release_compiler()
+    return gc.mem_free() >= needed
 
 
 def _work_bytes(mapper: Mapper) -> int:
     return _ROWS_OF_WORK * 4 * sum(mapper.shape)
-
-
-def _check_size(inputs: int, outputs: int) -> None:
-    if inputs > MAX_INPUTS or outputs > MAX_OUTPUTS:
-        raise Unplayable(f"the limit is {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs")
 
 
 def _network_of(model: "Any") -> "Any":

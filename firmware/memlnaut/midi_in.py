@@ -26,6 +26,7 @@ _CLOCK = const(0xF8)
 _STOP = const(0xFC)
 
 _ECHO_TICKS = const(40)  # an echo is expected for between one and two of these
+_FULL_WIRE = const(20)  # bytes of events in a tick
 
 
 class MidiIn:
@@ -67,6 +68,8 @@ class MidiIn:
             port, at = self._ports[index], 0
             if port.receive():
                 self._nap[0] = 0
+                if port.size >= _FULL_WIRE and port.IS_WIRE and self._ticks[0]:
+                    self._ticks[0] -= 1  # echoes are queueing for it, and will be late
                 while at < port.size:
                     self._take(port, at)
                     at += 4

@@ -2,9 +2,13 @@
 
 from micropython import const
 
+from .settings import whole_number
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from .store import Store
 
 _LONGEST = const(40)
 _LETTERS = {"inputs": "x", "outputs": "y"}
@@ -37,3 +41,13 @@ def check(names: list[str], index: int) -> None:
     for other in range(len(names)):
         if name and other != index and str(names[other]).lower() == name.lower():
             raise ValueError(f"Number {other + 1} is called {name!r} already")
+
+
+def number_of(store: "Store", side: str, which: object) -> int:
+    count = getattr(store.mapper, side)
+    if not isinstance(which, str):
+        return whole_number(side[:-1], which, 1, count)
+    for index, name in enumerate(given(store.mapper.metadata, side, count)):
+        if name and name.lower() == which.lower():
+            return index + 1
+    raise ValueError(f"No {side[:-1]} is called {which!r}")

@@ -4,8 +4,8 @@ journal's gestures added. Whatever is wrong with a file, the instrument must sta
 from nisps import DamagedFile, load
 from nisps.kernels.on_demand import fetch_compiler
 
-from . import flash, journal, mappings, slots
-from .heap import Borrowed, Packed
+from . import flash, journal, mappings, slots, vetting
+from .heap import Borrowed, Packed, borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,9 @@ class Recovery:
             try:
                 if flash.exists(path):
                     with _room_in(arena):
-                        mapper = mappings.fit(load(*mappings.to_load(path)), arena)
+                        mapper = mappings.fit(load(*vetting.to_load(path)), arena)
+                    if not mappings.has_headroom(mapper, False):
+                        raise MemoryError
                     self._take(mapper)
                     base = journal.checksum_of(path)
                     break
@@ -52,12 +54,9 @@ class Recovery:
             self.journal.base = None  # the next boot might not start from the same file
 
     def _take(self, mapper: "Mapper") -> None:
-        with Borrowed():
-            from . import rigs
-
         stored = mapper.metadata.get("rig", self._settings.rig)
-        rigs.check(stored)
-        self.rig = rigs.build(stored, mapper)
+        borrow("rig_checks").check(stored)
+        self.rig = borrow("rig_building").build(stored, mapper)
         self.mapper, self.revision = mapper, mapper.revision
 
     def _replay(self, base: bytes) -> bool:

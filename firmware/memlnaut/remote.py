@@ -60,7 +60,7 @@ class Remote:
         mapper.focus([on if n in outputs else live for n, live in enumerate(mapper.focused)])
 
     def name(self, side: str, names: list[str]) -> None:
-        borrow("editing").set_names(session.instrument().store, side, names)
+        session.instrument().store.edit("set_names", side, names)
 
     def hold(self, on: bool) -> None:
         if on:
@@ -93,7 +93,7 @@ class Remote:
         session.instrument().gestures.announce(b"saved, old kept" if store.replaced else b"saved")
 
     def load(self, name: str) -> None:
-        rescued = session.instrument().store.load(name)
+        rescued = borrow("loading").load(session.instrument().store, name)
         session.instrument().gestures.announce(b"loaded, old kept" if rescued else b"loaded")
 
     def program(self, program: int, steps: int = 0) -> None:
@@ -132,7 +132,10 @@ def ranges() -> list[tuple[float, float]]:
 
 def start_afresh(inputs: int, outputs: int) -> str | None:
     try:
-        return between_ticks(session.instrument().store.start_afresh, (inputs, outputs, None))
+        loading = between_ticks(borrow, "loading")
+        return between_ticks(
+            loading.start_afresh, session.instrument().store, (inputs, outputs, None)
+        )
     finally:
         between_ticks(session.instrument().wake)
 

@@ -1,4 +1,4 @@
-"""Turns the outputs into the values that a synthesiser is sent, and back. rigs.py fills it in."""
+"""Turns the outputs into the values that a synthesiser is sent, and back."""
 
 from array import array
 

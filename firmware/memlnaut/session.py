@@ -6,16 +6,24 @@ from nisps.kernels import backend
 from nisps.kernels.on_demand import fetch_compiler
 
 from . import flash
-from .heap import Borrowed, Packed, borrow
-from .instrument import Instrument
-from .mappings import IS_ROOMY
+from .heap import IS_ROOMY, Borrowed, Packed, borrow
 from .notices import Notices
 from .store import Store
 
-current: Instrument | None = None
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .instrument import Instrument
+
+# Modules that stay. A borrowed one must not be the first to import them.
+_SHARED = ("settings", "refusals", "routes", "blame")
+# The deepest come first, as nested imports take much of the stack.
+_PLAYING = ("outbox", "midi", "gestures", "controls", "design", "instrument")
+_FOR_SONGS = ("rigs", "rig_checks", "rig_building", "songs", "mappings", "loading")
+
+current: "Instrument | None" = None
 
 
-def instrument() -> Instrument:
+def instrument() -> "Instrument":
     """The instrument. If there is none yet, it is built from the flash, and starts playing."""
     global current
     if current is None:
@@ -27,20 +35,26 @@ def instrument() -> Instrument:
         for gpio in getattr(board, "HELD_HIGH", ()):
             Pin(gpio, Pin.OUT, value=1)
         with Packed():
-            # Code that stays comes before the mapper, so that what a load frees is in one piece.
+            # An RP2350 takes its code before the mapper, so that what a load frees is in one
+            # piece. A Pico needs that room to build the mapper in.
+            for name in _SHARED + (_PLAYING + _FOR_SONGS) * IS_ROOMY:
+                __import__("memlnaut." + name)
             if IS_ROOMY:
                 fetch_compiler()
                 backend()
-                __import__("memlnaut.rigs")
-                __import__("memlnaut.songs")
             if hasattr(board, "SCREEN"):
                 __import__("memlnaut.screen")
             notices = Notices()
             store = Store(notices)
-            store.take_up()
+            if flash.exists(flash.PUT_OFF):
+                borrow("loading").take_up(store)
             store.recover()
             if flash.exists(flash.SONGS):
                 borrow("songs").note_programs(store)
+            for name in _PLAYING:
+                __import__("memlnaut." + name)
+            from .instrument import Instrument
+
             current = Instrument(store, notices)
         current.start()
     return current

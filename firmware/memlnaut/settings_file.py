@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from . import flash, rigs, slots
+from . import flash, rig_checks, slots
 from .settings import MAX_OUTPUTS, VERSION, Settings, whole_number
 
 TYPE_CHECKING = False
@@ -52,7 +52,7 @@ def _from_version_1(stored: "Any") -> "dict[str, Any]":
 def _check(settings: Settings) -> None:
     if settings.slot is not None:
         slots.path_of(settings.slot)
-    rigs.check(settings.rig)
+    rig_checks.check(settings.rig)
     whole_number("song_channel", settings.song_channel, 0, 16)
     if len(settings.song_pedals) != 2 or len(settings.touch) not in (0, 6):
         raise ValueError("an entry has the wrong length")

@@ -60,3 +60,17 @@ def free_name(prefix: str, spoken_for: str | None = None) -> str:
 
 def entries() -> "Any":
     return os.ilistdir(flash.SLOTS) if flash.exists(flash.SLOTS) else ()
+
+
+def existing(name: str) -> str:
+    path = path_of(name)
+    if not flash.exists(path):
+        raise ValueError(f"There is no slot {name!r}: slots() and copies() list them")
+    return path
+
+
+def claim(name: str, replace: bool) -> str:
+    path = path_of(name)
+    if not replace and flash.exists(path):
+        raise ValueError(f"The slot {name!r} holds another mapping: add replace=True")
+    return path

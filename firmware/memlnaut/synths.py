@@ -1,7 +1,7 @@
 """Sets the instrument up from a chart. Each part is let go in turn, to make room for a mapping."""
 
 from .heap import Packed, borrow
-from .mappings import NoRoom
+from .refusals import NoRoom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,10 +18,12 @@ def apply(
         titles, rig = borrow("charts").choose(path, chosen)
         rig = borrow("editing").with_routes(store.rig.stored, titles, rig, channel)
     if len(titles) == store.mapper.outputs:
-        return borrow("editing").apply(store, rig, {"outputs": titles})
+        store.take_rig(rig, {"outputs": titles})
+        return None
+    borrow("rig_checks").check(rig)
     fresh = (store.mapper.inputs, len(titles), None), {"rig": rig, "outputs": titles}
     try:
-        return store.start_afresh(*fresh)
+        return borrow("loading").start_afresh(store, *fresh)
     except NoRoom as refusal:
         refusal.again = (None,) + fresh
         raise

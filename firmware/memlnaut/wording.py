@@ -1,12 +1,35 @@
 """Routes and inputs, in words."""
 
-from . import rigs
+from . import names, rigs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from .routes import Rig
+    from .store import Store
+
+
+def outputs(store: "Store", which: object) -> "Iterator[str]":
+    """All, or that one. Outputs that share a controller fight over it, so they come together."""
+    stored, count = store.rig.stored, store.mapper.outputs
+    number = 0 if which is None else names.number_of(store, "outputs", which)
+    asked = rigs.route_of(stored, number - 1) if number else {}
+    for index, name in enumerate(names.given(store.mapper.metadata, "outputs", count)):
+        this = rigs.route_of(stored, index)
+        shares = asked.get("channel") == this["channel"] and address(asked) == address(this)
+        if number in (0, index + 1) or shares and address(this) != "muted":
+            yield output(index, name, this)
+
+
+def axes(store: "Store", which: object) -> "Iterator[str]":
+    number = 0 if which is None else names.number_of(store, "inputs", which)
+    for index, name in enumerate(
+        names.given(store.mapper.metadata, "inputs", store.mapper.inputs)
+    ):
+        if number in (0, index + 1):
+            yield axis(index, name, store.rig)
 
 
 def address(route: "dict[str, Any]") -> str:

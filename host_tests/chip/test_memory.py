@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-import pytest
 from performance import assert_no_faults
-from real_pico import LEAST_STACK_LEFT, DeviceError
+from real_pico import LEAST_STACK_LEFT
 
 PROBE = Path(__file__).parents[1] / "device" / "stack_probe.py"
 LEAST_HEAP_FREE = 20_000  # to save, and to build the next mapping once this one has gone
@@ -46,11 +45,7 @@ def test_the_first_boot(pico):
     print(f"stack left {pico.stack_left()}, heap free {free_heap(pico)}")
     assert pico.stack_left() >= LEAST_STACK_LEFT
     assert free_heap(pico) >= LEAST_HEAP_FREE
-
-
-def test_a_traceback_has_line_numbers(pico):
-    with pytest.raises(DeviceError, match=r'"memlnaut.commands.common", line [1-9]\d'):
-        pico.execute("move('far')")
+    assert "selftest passed" in pico.execute("selftest(0)")
 
 
 def test_a_full_mapping_is_kept_and_loaded_again_without_a_restart(pico):

@@ -74,7 +74,7 @@ sys.modules["board"] = Board
 sys.path.append(globals()["firmware"])
 blank()
 
-from memlnaut import mappings  # noqa: E402
+from memlnaut import loading, mappings  # noqa: E402
 from memlnaut.notices import Notices  # noqa: E402
 from memlnaut.store import Store  # noqa: E402
 
@@ -158,18 +158,18 @@ def save_over_the_slot(store):
 
 def load_another_slot(store):
     playing(store, False)
-    return lambda: store.load("other")
+    return lambda: loading.load(store, "other")
 
 
 def push(store):
     playing(store, False)
     nisps.save("upload", teach(mappings.fit(mappings.fresh({}, 9)), 0.9))
-    return lambda: store.install("upload", "pushed", False)
+    return lambda: loading.install(store, "upload", "pushed", False)
 
 
 def start_afresh(store):
     playing(store, False)
-    return lambda: store.start_afresh((None, None, None))
+    return lambda: loading.start_afresh(store, (None, None, None))
 
 
 def delete_the_slot(store):

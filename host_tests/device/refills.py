@@ -4,10 +4,13 @@ import helpers
 import nisps
 from helpers import bits, saved_words
 from mappers import HERE, MASK, SOUND, THERE, perform, small, tick
+from nisps.mapper.renewal import renew
+
+USUAL = {"inputs": 2, "outputs": 3, "hidden": (5, 4), "capacity": 3, "batch_size": 5}
 
 
 def _song(seed):
-    m = nisps.Mapper(2, 3, seed=seed, hidden=(5, 4), capacity=3, batch_size=5)
+    m = nisps.Mapper(seed=seed, **USUAL)
     m.add_like(HERE, SOUND)
     m.move(THERE)
     m.dislike()
@@ -58,13 +61,30 @@ def loaded_and_refilled(seed, how):
     return nisps.load(path, unpack=m.refill) and (_story(nisps.load(path)), _story(m))
 
 
+def _built_with(options):
+    if "rate" in options:
+        options = {"optimizer": nisps.Adam(options["rate"])}
+    m = nisps.Mapper(**dict(USUAL, **options))
+    m.like()
+    return m
+
+
 def refused(options):
     """Whether it was taken, and the mapper's state before and after."""
     path = _song(1)
-    usual = {"inputs": 2, "outputs": 3, "hidden": (5, 4), "capacity": 3, "batch_size": 5}
-    if "rate" in options:
-        options = {"optimizer": nisps.Adam(options["rate"])}
-    m = nisps.Mapper(**dict(usual, **options))
-    m.like()
+    m = _built_with(options)
     before = saved_words(m)
     return nisps.load(path, unpack=m.refill), before, saved_words(m)
+
+
+def built_and_renewed(how):
+    m, built = _busy(how), nisps.Mapper(seed=77, **USUAL)
+    m.metadata["song"], m.learning_rate, m.dislike_strength = "old", 0.3, 0.4
+    m.push.cold[:] = built.push.cold
+    return renew(m, USUAL, 77) and (_story(built), _story(m))
+
+
+def not_renewed(options):
+    m = _built_with(options)
+    before = saved_words(m)
+    return renew(m, USUAL, 77), before, saved_words(m)

@@ -89,7 +89,9 @@ def test_booting_is_shallow(tmp_path, name, flash):
             earlier.execute("import nisps; nisps.save('/slots/one.nisps', nisps.MLP((2, 3, 4)))")
         if flash == "put off":
             earlier.execute("import nisps; nisps.save('/upload', nisps.MLP((2, 3, 4)))")
-            earlier.instrument.store.put_off("one", "/upload")
+            earlier.runtime.import_module("memlnaut.loading").put_off(
+                earlier.instrument.store, "one", "/upload"
+            )
         if flash == "damaged":
             (tmp_path / "autosave.nisps").write_text("nonsense")
     bench = Bench(name, tmp_path)

@@ -146,13 +146,22 @@ def test_selftest_goes_on_without_room_to_time_a_step(bench):
     def too_big(*_, **__):
         raise MemoryError
 
-    bench.part("commands.checking")._step_us = too_big
+    bench.part("arithmetic_check")._step_us = too_big
     text = bench.say("selftest(0)")
     assert "no room to time it" in text and "selftest passed" in text
 
 
+def test_selftest_does_not_pass_arithmetic_that_it_has_no_room_to_check(bench):
+    def too_big(*_):
+        raise MemoryError
+
+    bench.part("arithmetic_check").Adam = too_big
+    text = bench.say("selftest(0)")
+    assert "Press Ctrl-D" in text and "USB MIDI: off" in text and "did not pass" in text
+
+
 def test_selftest_notices_wrong_arithmetic(bench):
-    selftest = bench.part("commands.checking")
+    selftest = bench.part("arithmetic_check")
     real = selftest.Adam
     selftest.Adam = lambda rate: real(rate * 1.01)
     assert "Adam: FAILED" in bench.say("passed = selftest(0)")

@@ -92,6 +92,18 @@ def test_a_knob_can_be_ignored(bench, command):
     assert not bench.instrument.mapper.designing
 
 
+def test_echoes_that_queue_for_a_full_wire_hold_no_output(bench):
+    """The board saves bytes by running status, and this synthesiser does not."""
+    bench.execute("new(outputs=60)")
+    echo(bench, 100)
+    dice = random.Random(1)
+    for _ in range(50):
+        bench.panel.joystick(dice.random(), dice.random())
+        bench.run_ms(40)
+    bench.run_ms(1500)
+    assert not bench.instrument.mapper.designing
+
+
 @pytest.mark.parametrize("delay_ms", [1, 40, 150])
 def test_an_echo_never_holds_an_output_even_across_a_change_of_song(bench, delay_ms):
     bench.execute("new(outputs=6); route(1, nrpn=7); route(2, bend=True); route(3, cc=1, bits=14)")

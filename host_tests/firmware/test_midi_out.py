@@ -22,8 +22,8 @@ class Wire:
 
     def route(self, output, **route):
         self.stored["routes"][str(output)] = route
-        self.rigs.check(self.stored)
-        self.routes = self.rigs.routes_of(self.stored, len(self.levels))
+        self.bench.part("rig_checks").check(self.stored)
+        self.routes = self.bench.part("rig_building").routes_of(self.stored, len(self.levels))
         self.port.attach(self.routes)
 
     def tick(self, count=1):
@@ -190,7 +190,7 @@ def test_nrpns_stay_whole_on_a_crowded_wire(tmp_path):
 )
 def test_the_level_for_a_value_is_sent_as_that_value(curve, route):
     stored = {"channel": 1, "routes": {"1": route | curve}}
-    routes, at = firmware("rigs").routes_of(stored, 1), firmware("routes").VALUE
+    routes, at = firmware("rig_building").routes_of(stored, 1), firmware("routes").VALUE
     values = range(0, 16384, 61) if "bend" in route else range(9 << 7, 101 << 7, 128)
     for value in values:
         routes.shape(array("i", [routes.level_for(0, value)]))

@@ -26,7 +26,7 @@ ACTIONS = (
 def run(test, action):
     source = f"{INSIDE.read_text()}\nresult = {test}({action})"
     paths = {"firmware": str(FIRMWARE), "board_file": str(BOARDS / "memlnaut.py")}
-    return Bed("micropython", heap="16M").run(source, **paths)
+    return Bed("micropython", heap="3M").run(source, **paths)
 
 
 @pytest.mark.parametrize(

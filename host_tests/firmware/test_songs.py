@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from array import array
 from contextlib import closing
 from pathlib import Path
 
@@ -322,6 +323,25 @@ def test_songs_of_every_size_take_their_turn_in_the_arena(bench):
         assert bench.evaluate("move(0.3, 0.8) or outputs()") == sounds[name]
         bench.execute("randomise(); explore(); cancel(); undo()")
         assert bench.evaluate("outputs()") == sounds[name]
+
+
+@pytest.mark.parametrize("outputs", [16, 32])
+def test_a_mapper_asks_a_heap_in_pieces_for_no_large_buffer(tmp_path, outputs):
+    bench = booted("memlnaut", tmp_path)
+    bench.execute(f"new(outputs={outputs})")
+    sizes, seen, left = [], set(), [bench.instrument.mapper]
+    while left:
+        thing = left.pop()
+        if isinstance(thing, array | bytearray):  # what the arena lends is a memoryview
+            sizes.append(len(bytes(thing)))
+        elif id(thing) not in seen and not callable(thing):
+            seen.add(id(thing))
+            left += thing if isinstance(thing, list | tuple) else vars_of(thing)
+    assert 1_000 < max(sizes) < 3_000
+
+
+def vars_of(thing):
+    return vars(thing).values() if type(thing).__module__.startswith("nisps") else ()
 
 
 @pytest.mark.parametrize(("outputs", "steps"), [(16, 8), (32, 2)])

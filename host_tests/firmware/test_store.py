@@ -154,8 +154,42 @@ def restart_by(bench, command):
 def test_with_no_room_left_for_the_old_mapping_the_board_restarts_into_it(bench):
     bench.like_at(*HERE)
     leave_room_for(bench, outputs=0)
-    restart_by(bench, "new()")
+    restart_by(bench, "new(outputs=3)")
     assert bench.likes() == [HERE]
+
+
+def test_a_new_mapping_of_the_same_size_needs_no_room(bench):
+    bench.like_at(*HERE)
+    sound = bench.evaluate("outputs()")
+    leave_room_for(bench, outputs=0)
+    bench.execute(f"new(); move({HERE})")
+    assert bench.likes() == [] and bench.evaluate("outputs()") != sound
+    sound = bench.evaluate("outputs()")
+    bench.boot()
+    assert bench.evaluate(f"move({HERE}) or outputs()") == sound
+    bench.execute("load('unsaved-1')")
+    assert bench.likes() == [HERE]
+
+
+def test_a_pico_needs_no_compiler_to_start_afresh_or_load_at_the_same_size(tmp_path):
+    bench = booted("pico", tmp_path)
+    bench.execute("like(); save('a')")
+    bench.execute("import sys; sys.modules['nisps.kernels.program'] = None")
+    bench.execute("from memlnaut import heap; heap.release_compiler = lambda: None")
+    bench.execute("new(); emptied = likes(); load('a')")
+    assert bench.evaluate("len(emptied), len(likes())") == (0, 1)
+
+
+def test_a_pico_restarts_to_make_room_for_a_new_mapping(tmp_path):
+    bench = booted("pico", tmp_path)
+    bench.execute("route(1, cc=74, name='cutoff')")
+    bench.like_at(0.2, 0.2)
+    leave_room_for(bench, outputs=0)
+    restart_by(bench, "new(outputs=5, hidden=(6, 7))")
+    assert bench.instrument.mapper.shape == (2, 6, 7, 5) and bench.instrument.notices.all == []
+    assert bench.say("route(1)").startswith("output 1 'cutoff': channel 1, CC 74")
+    bench.execute("load('unsaved-1')")
+    assert len(bench.likes()) == 1
 
 
 def test_a_slot_that_fits_only_a_fresh_heap_plays_after_a_restart(bench):
@@ -203,7 +237,7 @@ def test_a_slot_that_does_not_fit_is_refused_and_the_old_mapping_plays_on(bench,
     with pytest.raises(SystemExit):
         bench.execute("load('big')")
     bench.boot(main=False)
-    bench.execute("from memlnaut import mappings; mappings.has_headroom = lambda *_: False")
+    bench.execute("from memlnaut import mappings; mappings.has_headroom = lambda _, new: not new")
     bench.execute("from memlnaut.commands import *; start()")
     assert bench.instrument.notices.all == [
         "Cannot play 'big': it does not fit in this board's memory"

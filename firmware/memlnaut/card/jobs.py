@@ -6,7 +6,7 @@ import json
 from micropython import const
 from nisps import DamagedFile, load, save
 
-from .. import flash, listing, rigs, slots
+from .. import flash, listing, loading, rig_checks, slots
 from ..settings import Settings, whole_number
 from ..songs import Songs
 from ..ticker import between_ticks
@@ -69,7 +69,7 @@ def load_model(
     try:
         _on_flash(save, flash.UPLOAD, net)
         net = None  # type: ignore[assignment]
-        rescued = between_ticks(store.install, flash.UPLOAD, slot, replace)
+        rescued = between_ticks(loading.install, store, flash.UPLOAD, slot, replace)
     finally:
         flash.remove(flash.UPLOAD)
     return f"loaded {slot!r}" + (
@@ -121,7 +121,7 @@ def restore(store: "Store", number: int | None = None) -> "Job":
         with disk.open(folder + _CONTENTS, "rb") as contents:
             opening = json.loads(contents.readline(_LONGEST_LINE))
             saved.take(opening)
-            rigs.check(opening.get("rig"))
+            rig_checks.check(opening.get("rig"))
             while line := contents.readline(_LONGEST_LINE).strip():
                 name, file = json.loads(line)
                 if not (yield from _fetch(disk, f"{folder}/{file}")):
@@ -153,7 +153,7 @@ def _restore_set_list(store: "Store", saved: Songs, rig: "dict[str, Any]") -> No
         if "rig" in store.mapper.metadata:
             store.set(rig=rig)
         else:
-            store.take_rig(rigs.build(rig, store.mapper, store.rig))
+            store.take_rig(rig)
 
 
 def _fetch(disk: "Any", path: str) -> "Job":

@@ -5,7 +5,7 @@ Both are plain CSV. docs/songs.md gives the columns, and the command reads every
 
 import os
 
-from .. import flash, names, rigs, slots
+from .. import flash, names, rig_checks, rigs, slots
 from ..settings import MAX_OUTPUTS
 
 TYPE_CHECKING = False
@@ -115,7 +115,7 @@ def parameters(path: str) -> "Iterator[tuple[str, bool, dict[str, Any]]]":
                 route = {
                     key: cell if key == "curve" else _value(cell) for key, cell in row.items()
                 }
-                rigs.check_route(rigs.route_of({"channel": 1, "routes": {"1": route}}, 0))
+                rig_checks.check_route(rigs.route_of({"channel": 1, "routes": {"1": route}}, 0))
             except (KeyError, ValueError) as error:
                 raise ValueError(
                     f"{path.rpartition('/')[2]}, line {number}: {error}. `memlnaut push` reads "

@@ -2,7 +2,7 @@
 
 from .. import synths
 from ..heap import borrow
-from ..mappings import NoRoom
+from ..refusals import NoRoom
 from ..session import instrument
 from .common import as_list, restart_for, say_outcome
 
@@ -21,7 +21,7 @@ def synth(name: str | None = None, *parameters: "Any", channel: int | None = Non
     try:
         rescued = synths.apply(instrument().store, path, as_list(parameters), channel)
     except NoRoom as refusal:
-        return restart_for(name, refusal.rescued, refusal.again)
+        return restart_for(repr(name), refusal.rescued, refusal.again)
     instrument().gestures.announce(b"chart applied")
     channel = instrument().store.rig.stored["channel"]
     say_outcome(

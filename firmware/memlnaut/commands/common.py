@@ -45,17 +45,23 @@ class Command:
             options.update(self._given)
             if not self.HOLDS_TICKS:
                 return function(*arguments, **options)
-            wake = session.instrument().wake
+            wake, is_restarting = session.instrument().wake, False
             between_ticks(wake)  # Ctrl-C may have cut a load short
             try:
                 return between_ticks(function, *arguments, **options)
+            except SystemExit:  # a restart, before which the old mapping need not come back
+                is_restarting = True
+                raise
             finally:
-                between_ticks(wake)
+                if not is_restarting:
+                    between_ticks(wake)
         except ValueError as error:
             raise ValueError(*error.args)  # a slip of the hand needs no page of traceback
         except MemoryError:
             if session.current and not session.current.store.mapper:
                 # The heap is in pieces too small for even the old mapping, which is in the flash.
+                session.current.stop()
+                session.current.notices.take()  # they are all of its absence
                 print("The mapping does not fit. Restarting, to play the old one again")
                 machine.soft_reset()
             raise
@@ -125,8 +131,8 @@ def say_outcome(what: str, rescued: str | None) -> None:
     say(f"{what}; your unsaved work is in the copy {rescued!r}" if rescued else what)
 
 
-def restart_for(name: str, rescued: str | None, put_off: tuple) -> None:
+def restart_for(what: str, rescued: str | None, put_off: tuple) -> None:
     session.instrument().stop()  # an autosave would call it off
-    session.instrument().store.put_off(*put_off)
-    say_outcome(f"restarting, to make room for {name!r}", rescued)
+    borrow("loading").put_off(session.instrument().store, *put_off)
+    say_outcome(f"restarting, to make room for {what}", rescued)
     machine.soft_reset()

@@ -1,8 +1,8 @@
 """Commands that save, load and forget."""
 
 from ..gestures import NO_PROGRAM
-from ..heap import borrow
-from ..mappings import NoRoom
+from ..heap import IS_ROOMY, borrow
+from ..refusals import NoRoom
 from ..session import instrument
 from ..slots import free_name
 from .common import restart_for, say, say_outcome
@@ -37,9 +37,9 @@ def load(name: "Any" = None, steps: int = 0) -> None:
         if name == instrument().store.settings.slot:
             return say(f"{name!r} is playing")
     try:
-        rescued = instrument().store.load(name)
+        rescued = borrow("loading").load(instrument().store, name)
     except NoRoom as refusal:
-        return restart_for(name, refusal.rescued, (name,))
+        return restart_for(repr(name), refusal.rescued, (name,))
     instrument().gestures.announce(b"loaded")
     say_outcome(f"loaded {name!r}", rescued)
 
@@ -55,7 +55,13 @@ def new(
     hidden: int | tuple[int, ...] | None = None,
 ) -> None:
     """Start again with no likes. The sizes default to the board's own."""
-    rescued = instrument().store.start_afresh((inputs, outputs, hidden))
+    sizes = inputs, outputs, hidden
+    try:
+        rescued = borrow("loading").start_afresh(instrument().store, sizes)
+    except NoRoom as refusal:
+        if IS_ROOMY:  # a restart would gain next to nothing
+            raise
+        return restart_for("a new mapping", refusal.rescued, (None, sizes))
     mapper = instrument().mapper
     instrument().gestures.announce(b"new mapping")
     say_outcome(f"new mapping: {mapper.inputs} in, {mapper.outputs} out", rescued)

@@ -1,12 +1,9 @@
 """Commands that say where the inputs come from, and what their ranges are."""
 
-import time
-
-from .. import editing, names, wording
-from ..calibration import Calibration
+from ..heap import borrow
 from ..session import instrument
 from ..ticker import between_ticks
-from .common import as_list, change
+from .common import change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,69 +13,14 @@ if TYPE_CHECKING:
 def source(name: str | None = None) -> str | None:
     if name is None:
         return instrument().store.rig.source
-    editing.set_source(instrument().store, name, instrument().inputs.sources())
+    instrument().store.edit("set_source", name, instrument().inputs.sources())
     return None
 
 
 def axis(number: int | str | None = None, **given: "Any") -> None:
     """Change what is given, and show the result. An input goes by its name, or its number."""
-    store, changes = (
-        instrument().store,
-        editing.given_changes(("cc", "low", "high", "invert"), given),
-    )
-    if number is not None:
-        number = editing.number_of(store, "inputs", number)
-        if changes:
-            change(editing.set_axis, store, number, changes)
-    elif changes:
-        raise ValueError("Say which input, as in axis(1, invert=True)")
-    for index, name in enumerate(
-        names.given(store.mapper.metadata, "inputs", store.mapper.inputs)
-    ):
-        if number in (None, index + 1):
-            print(wording.axis(index, name, store.rig))
-
-
-def calibrate(seconds: "Any" = 10, only: "Any" = ()) -> None:
-    """In place of the seconds, "touch" does the screen, and False forgets what was learnt."""
-    store, inputs = instrument().store, instrument().inputs
-    if seconds == "touch":
-        return _calibrate_touch()
-    if seconds is False:
-        change(editing.forget_ranges, store)
-        return print("The joystick, the sensor and OSC are back to their usual ranges.")
-    if type(seconds) not in (int, float) or not 0 < seconds <= 600:
-        raise ValueError(f'Give the seconds, from 1 to 600, or "touch", not {seconds!r}')
-    _need_ticks()
-    calibration = between_ticks(Calibration, store, inputs, as_list((only,)))
-    print(f"Move each input from end to end, for {seconds} seconds.")
-    began = time.ticks_ms()
-    while time.ticks_diff(time.ticks_ms(), began) < seconds * 1000:
-        calibration.watch()
-        time.sleep_ms(5)
-    change(calibration.finish)
-    print("calibrated")
-
-
-def _calibrate_touch() -> None:
-    screen = instrument().screen
-    if not screen or not screen.touch:
-        raise ValueError("This board has no touch panel")
-    if instrument().store.settings.locked:
-        raise ValueError("The panel is locked: type lock(False) first")
-    _need_ticks()
-    targets = between_ticks(screen.calibrate)
-    print("Tap the middle of each of four targets.")
-    try:
-        while not targets.is_over:
-            time.sleep_ms(20)
-    finally:
-        targets.is_over = True
-    if targets.problem:
-        raise ValueError(targets.problem)
-    print("calibrated")
-
-
-def _need_ticks() -> None:
-    if not instrument().ticker.running:
-        raise ValueError("Nothing is read until you type start()")
+    store = instrument().store
+    if any([value is not None for value in given.values()]):
+        change(store.edit, "set_axis", number, given)
+    for line in between_ticks(borrow, "wording").axes(store, number):
+        print(line)

@@ -89,10 +89,10 @@ class SetupPage(Menu):
         self.store.set(**settings)
 
     def _set_source(self, choice: int) -> None:
-        borrow("editing").set_source(self.store, self._sources[choice], self._inputs.sources())
+        self.store.edit("set_source", self._sources[choice], self._inputs.sources())
 
     def _set_channel(self, choice: int) -> None:
-        borrow("editing").set_channel(self.store, choice + 1)
+        self.store.edit("set_channel", choice + 1)
 
     def _apply_chart(self, choice: int) -> None:
         path = borrow("charts").find(self._charts[choice - 1])

@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 _MOST_LIKES = const(256)
 _LARGEST_BATCH = const(64)
 _DEEPEST_UNDO = const(32)
-_BATCH = const(9)
-_RATE = 0.01
+BATCH = const(9)
+RATE = 0.01
+UNDO_DEPTH = const(8)
 _CALLS_A_TICK = const(35)  # what all but its programs come to
 _JOLT_LEG = const(128)  # ticks for which a jolt heads towards one random network
 
@@ -41,7 +42,7 @@ class Player:
         optimizer: Optimizer | None = None,
         capacity: int = 64,
         batch_size: int | None = None,
-        undo_depth: int = 8,
+        undo_depth: int = UNDO_DEPTH,
         centred: Sequential | None = None,
         hurry: bool = False,
     ) -> None:
@@ -50,13 +51,13 @@ class Player:
         # The numbers are for reading. Nothing here trusts them, as they can be rebound.
         self.capacity = checks.whole("capacity", capacity, 1, _MOST_LIKES)
         checks.whole("undo_depth", undo_depth, 1, _DEEPEST_UNDO)
-        rows = _BATCH if batch_size is None else batch_size
+        rows = BATCH if batch_size is None else batch_size
         checks.whole("batch_size", rows, 3, _LARGEST_BATCH)
         if optimizer is None:
-            optimizer = Adam(_RATE)
+            optimizer = Adam(RATE)
         elif not isinstance(optimizer, Optimizer):
             raise ValueError(f"optimizer must be SGD, RMSProp or Adam, not {optimizer!r}")
-        net = centred or MLP(*_design(inputs, outputs, hidden), seed=None)
+        net = centred or MLP(*design(inputs, outputs, hidden), seed=None)
         self.mapping = mapping = Mapping(net, inputs)
         self.inputs, self.outputs, self.shape = inputs, mapping.outputs, net.shape
         self.metadata: dict[str, Any] = net.metadata
@@ -366,7 +367,7 @@ class Player:
         raise ValueError(f"levels must be a sequence of {self.pins.inputs} whole numbers")
 
 
-def _design(inputs: int, outputs: int, hidden: "Any") -> tuple[tuple[int, ...], tuple[str, ...]]:
+def design(inputs: int, outputs: int, hidden: "Any") -> tuple[tuple[int, ...], tuple[str, ...]]:
     """The shape and the activations."""
     checks.whole("inputs", inputs, 1, MOST_INPUTS)
     checks.whole("outputs", outputs, 1, WIDEST)

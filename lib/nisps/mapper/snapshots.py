@@ -6,7 +6,7 @@ import micropython
 from micropython import const
 
 from .. import checks
-from ..kernels.words import clear, copy, largest_at, zeros
+from ..kernels.words import clear, copy, large_zeros, largest_at, zeros
 from .mapping import Mapping
 from .pins import AUDITION, PINS, ROWS, Pins
 
@@ -31,7 +31,7 @@ class Snapshots:
     def lay_out(self) -> None:
         mapping = self._mapping
         self._weights = [checks.reserve("undo", len(mapping.weights)) for _ in range(self.depth)]
-        self._pages = zeros("i", self.depth * self._length)
+        self._pages = large_zeros("i", self.depth * self._length)
         # All that _go_back needs, as a call with more arguments would not fit its caller's frame.
         code = mapping.copying
         self._parts = code.entry, code.handle, mapping.weights, mapping.draft, self._weights

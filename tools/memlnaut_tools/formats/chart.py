@@ -165,7 +165,7 @@ def _parameter(record: dict[str, str], has_play: bool) -> Parameter:
         raise ValueError("it has no cc, nrpn or bend")
     address = {key: route.pop(key) for key in rigs.ADDRESS_KEYS if key in route}
     route |= rigs.address_of(address)
-    rigs.check_route(rigs.route_of({"channel": 1, "routes": {"1": route}}, 0))
+    firmware("rig_checks").check_route(rigs.route_of({"channel": 1, "routes": {"1": route}}, 0))
     name = " ".join(record.get("name", "").removeprefix("'").split())
     if not name:
         raise ValueError("it has no name")

@@ -92,7 +92,7 @@ def _from_midi(likes: Examples, table: Table, columns: list[int], rig: dict[str,
     inputs, outputs, rigs = likes.inputs.copy(), likes.outputs.copy(), firmware("rigs")
     of_inputs, of_outputs = _midi_columns(inputs), _midi_columns(outputs)
     inputs[:, of_inputs] /= 127
-    routes = rigs.routes_of(rig, outputs.shape[1])
+    routes = firmware("rig_building").routes_of(rig, outputs.shape[1])
     for index in of_outputs:
         route, given = rigs.route_of(rig, index), outputs[:, [index]]
         low, high = sorted((route["low"], route["high"]))

@@ -55,7 +55,8 @@ def firmware_files(found: Survey, board: str) -> dict[str, DeviceFile]:
 def _compiled(path: Path, root: Path, arch: str, instead: bytes = b"") -> dict[str, DeviceFile]:
     name, source = path.relative_to(root).as_posix(), path.read_bytes()
     try:
-        data = compile_source((instead or source).decode(), name, arch)
+        # Line numbers would take a fifth of the heap that a Pico has left.
+        data = compile_source((instead or source).decode(), name, arch, arch != "armv6m")
     except SyntaxError as error:
         raise CommandError(f"{name} does not compile: {' '.join(str(error).split())}") from None
     return {f"/lib/{name.removesuffix('.py')}.mpy": DeviceFile(data, source)}
