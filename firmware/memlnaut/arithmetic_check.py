@@ -25,9 +25,11 @@ def run() -> bool:
     passed = True
     with Packed():
         has_room = gc.mem_free() >= _TRAINER_BYTES
-        # Apart, so that a Pico never holds both sets of programs.
-        answers = _update_answers(has_room)
-        answers = _network_answers() + answers
+        # Apart, so that a Pico never holds two sets of programs.
+        answers = _network_answers()
+        answers.append(_activation_answer("sigmoid", 1 / (1 + math.exp(-0.75))))
+        answers.append(_activation_answer("tanh", math.tanh(0.75)))
+        answers += _update_answers(has_room)
     for name, got, expected in answers:
         right = all([abs(a - b) < 1e-5 for a, b in zip(got, expected)])
         print(f"{name}: ok" if right else f"{name}: FAILED, got {got} for {expected}")
@@ -61,12 +63,13 @@ def _network_answers() -> "list[tuple[str, list[float], Sequence[float]]]":
     answers.append(
         ("backward pass", list(gradients), (1, 2, 0.02, 0.04, 1.25, -0.0025, 2, 0.04, 1))
     )
-
-    for name, expected in (("sigmoid", 1 / (1 + math.exp(-0.75))), ("tanh", math.tanh(0.75))):
-        net = MLP((1, 1), (name,))
-        net.set_weights((1.5, 0))
-        answers.append((name, list(net.predict((0.5,))), (expected,)))
     return answers
+
+
+def _activation_answer(name: str, expected: float) -> "tuple[str, list[float], Sequence[float]]":
+    net = MLP((1, 1), (name,))
+    net.set_weights((1.5, 0))
+    return name, list(net.predict((0.5,))), (expected,)
 
 
 def _update_answers(with_rmsprop: bool) -> "list[tuple[str, list[float], Sequence[float]]]":

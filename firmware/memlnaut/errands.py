@@ -26,7 +26,10 @@ class Errands:
         gestures = self._gestures
         if gestures.forget_is_due:
             gestures.forget_is_due = False
-            gestures.forget_or_tell()
+            try:  # here, as one more call would leave a Pico too little stack
+                gestures.forget()
+            except OSError as error:
+                self._store.notices.add(f"Nothing was forgotten. {error}")
         elif (
             gestures.wanted_song or gestures.wanted_steps or gestures.wanted_program != NO_PROGRAM
         ):

@@ -173,12 +173,6 @@ class Gestures:
         self.announce(b"forgotten")
         return rescued
 
-    def forget_or_tell(self) -> None:
-        try:
-            self.forget()
-        except OSError as error:
-            self._notices.add(f"Nothing was forgotten. {error}")
-
     def _like_or_tell(self) -> None:
         if self._store.mapper.can_like():
             self.like()

@@ -51,7 +51,7 @@ class SetupPage(Menu):
             (b"Input", _ranged_right(sources), source, self._set_source),
             (b"Foot controller", _OFF_ON, settings.pedal, lambda on: self._set(pedal=on > 0)),
             (b"MIDI channel", _CHANNELS, channel - 1, self._set_channel),
-            (b"Forget all likes", _NO_YES, 0, lambda _: self.gestures.forget_or_tell()),
+            (b"Forget all likes", _NO_YES, 0, lambda _: self.gestures.switch("forget", True)),
             (b"Synthesiser", _ranged_right(("choose",)), 0, self._apply_chart),
             (b"Pass notes on", _OFF_ON, settings.thru, lambda on: self._set(thru=on > 0)),
             (b"Calibrate inputs", _NO_YES, 0, self._calibrate_inputs),
