@@ -146,7 +146,8 @@ class DinPort(Port):
         return True
 
     def receive(self) -> int:
-        count = read_waiting(self.uart, self._bytes_in)
+        # Asked here too, as a call in each tick would take a resting Pico past its limit.
+        count: int = self.uart.any() and read_waiting(self.uart, self._bytes_in)
         if count:
             count = self.size = _parse(self._bytes_in, count, self._state, self.events)
         return count
