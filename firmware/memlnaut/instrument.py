@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _PLAY_US = const(1_500)  # a first guess at a tick without learning
 _NAP = const(3)  # ticks that only watch the controls, after one in which nothing happened
+_MOST_RECOVERIES = const(3)  # tries in a row to bring a dropped mapping back from the flash
 
 
 class Instrument:
@@ -66,7 +67,7 @@ class Instrument:
                 notices.fault("the screen", error)
         self._autosave = Autosave(store, notices)
         self._errands = Errands(store, self.gestures)
-        self._changes = 0
+        self._changes = self._recoveries = 0
         self._waited = 0  # while learning has no time, 1 and 2 by turns
         self._flash_visits = store.visits
         self.follow_mapper()
@@ -91,7 +92,11 @@ class Instrument:
     def follow_mapper(self) -> None:
         """Fit the other parts to a new mapper, rig or setting. If cut short, a tick does it."""
         if self.store.mapper is None:
+            self._recoveries += 1
+            if self._recoveries > _MOST_RECOVERIES:  # only a fresh heap has room for it
+                machine.reset()
             self.store.recover()
+            self._recoveries = 0
         if self._changes != self.store.changes:
             self._nap[0] = 0
             self.inputs.attach()

@@ -3,6 +3,7 @@
 from . import session
 from .heap import borrow
 from .outbox import CAPACITY, Outbox
+from .refusals import NoRoom
 from .ticker import between_ticks
 
 TYPE_CHECKING = False
@@ -130,14 +131,20 @@ def ranges() -> list[tuple[float, float]]:
     return session.instrument().store.rig.ranges
 
 
-def start_afresh(inputs: int, outputs: int) -> str | None:
+def start_afresh(inputs: int, outputs: int) -> "dict[str, Any]":
+    """With "at_boot" in the result, it is left for the caller's soft reset."""
+    instrument, sizes = session.instrument(), (inputs, outputs, None)
+    loading, put_off = between_ticks(borrow, "loading"), False
     try:
-        loading = between_ticks(borrow, "loading")
-        return between_ticks(
-            loading.start_afresh, session.instrument().store, (inputs, outputs, None)
-        )
+        return {"rescued": between_ticks(loading.start_afresh, instrument.store, sizes)}
+    except NoRoom as refusal:
+        instrument.stop()
+        loading.put_off(instrument.store, None, sizes)
+        put_off = True
+        return {"rescued": refusal.rescued, "at_boot": True}
     finally:
-        between_ticks(session.instrument().wake)
+        if not put_off:
+            between_ticks(instrument.wake)
 
 
 def _state(news: list[str], with_midi: bool) -> "dict[str, Any]":

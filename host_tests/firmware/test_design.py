@@ -116,7 +116,7 @@ def test_an_echo_never_holds_an_output_even_across_a_change_of_song(bench, delay
         if turn % 20 == 10:
             bench.execute("next_song()")
         assert not mapper().designing
-    bench.run_ms(700)
+    bench.run_ms(1000)  # for the queue of echoes to end, and then to be forgotten
     assert not mapper().designing
     send(bench, 0xB0, 17, bench.synth.controls[1, 17] ^ 1)
     assert mapper().designing

@@ -4,6 +4,7 @@ import weakref
 
 import pytest
 from firmware_bench import Bench, booted
+from memlnaut_tools.virtual.chip.machine import Reset
 
 HERE, THERE = [0.2, 0.2], [0.8, 0.8]
 
@@ -155,6 +156,17 @@ def test_with_no_room_left_for_the_old_mapping_the_board_restarts_into_it(bench)
     bench.like_at(*HERE)
     leave_room_for(bench, outputs=0)
     restart_by(bench, "new(outputs=3)")
+    assert bench.likes() == [HERE]
+
+
+def test_a_tick_that_cannot_bring_the_old_mapping_back_restarts_into_it(bench):
+    bench.like_at(*HERE)
+    bench.execute("save('a')")
+    leave_room_for(bench, outputs=0)
+    bench.instrument.store.mapper = None  # as a load that fails leaves it
+    with pytest.raises(Reset):
+        bench.run_ms(100)
+    bench.boot()
     assert bench.likes() == [HERE]
 
 

@@ -302,3 +302,11 @@ def test_what_cannot_be_done_is_told_once_and_changes_nothing(board, patch, tmp_
     assert len(told) == len(bad) and "\x1b" not in "".join(told)
     assert all(any(reason in line for line in told) for _, reason in bad.values())
     assert on_board(board.port, "likes(), slots(), host.info()['unsaved']") == ([], [], False)
+
+
+def test_a_size_that_fits_only_a_fresh_heap_plays_after_a_restart(board, patch):
+    on_board(board.port, "like()")
+    on_board(board.port, "setattr(__import__('memlnaut').mappings, 'fit', lambda *_: [0] * 2**28)")
+    result = patch.play(board.port, patch.settle, "--outputs", 3)
+    assert result.exit_code == 0 and "'unsaved-1'" in result.stdout
+    assert (board.resets, patch.outputs) == (1, 3)

@@ -101,9 +101,10 @@ def _resized(board: Instrument, inputs: int | None, outputs: int | None) -> dict
     if sizes == (info["inputs"], info["outputs"]):
         return info
     click.echo("Starting a new mapping, as the one that was playing has another size.")
-    if rescued := board.link.call("remote.start_afresh", *sizes):
-        click.echo(f"Its unsaved work is in the copy {rescued!r}.")
-    return board.ask("info")
+    info = board.start_afresh(*sizes)
+    if info["rescued"]:
+        click.echo(f"Its unsaved work is in the copy {info['rescued']!r}.")
+    return info
 
 
 def _relay(

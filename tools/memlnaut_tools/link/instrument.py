@@ -94,6 +94,18 @@ class Instrument:
         self.link.call("files.rename", MODEL_IN_TRANSIT, path)
         return outcome
 
+    def start_afresh(self, inputs: int, outputs: int) -> dict[str, Any]:
+        outcome = self.link.call("remote.start_afresh", inputs, outputs)
+        if "at_boot" in outcome:
+            self._restart()
+        info = self.ask("info") | outcome
+        if (info["inputs"], info["outputs"]) != (inputs, outputs):
+            raise CommandError(
+                "A mapping of that size does not fit in the board's memory, even after a restart. "
+                "The old one plays on."
+            )
+        return info
+
     def _restart(self) -> None:
         self.link.has_instrument = True
         self.link.restart()
