@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from unix_board import UnixBoard
 
+# Notices that are the right answer to what the player does.
+EARNED = ("is clamped", "There is no SD card", "There are no songs yet")
 MINUTES = int(os.environ.get("SOAK_MINUTES", "1"))
 PLAYER = Path(__file__).parents[1] / "device" / "soak.py"
 WRAP_MS = 1 << 30
@@ -39,7 +41,7 @@ def test_a_long_night(micropython, tmp_path, name):
             heap.append(board.evaluate("night.heap()"))
             assert "Traceback" not in board.take_output()
             notices = board.evaluate("session.current.notices.all")
-            assert [notice for notice in notices if "is clamped" not in notice] == []
+            assert [told for told in notices if not any(part in told for part in EARNED)] == []
             assert board.synth.malformed == 0
             assert all(message.is_cc() for message in board.synth.messages)
             assert len(board.synth.messages) > 5000
