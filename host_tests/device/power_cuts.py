@@ -86,7 +86,7 @@ def booted(notices):
 
 
 def identity(mapper):
-    return mapper.likes(), mapper.dislike_count, list(mapper.mapping.weights)
+    return mapper.likes(), mapper.dislike_count, bytes(mapper.mapping.weights)
 
 
 def teach(mapper, place):
