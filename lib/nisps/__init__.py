@@ -16,20 +16,36 @@ if TYPE_CHECKING:
     from .network import MLP, Sequential
     from .optimisers import SGD, Adam, RMSProp, optimizer
     from .storage import DamagedFile, load, save
+    from .time.classifier import SequenceClassifier
+    from .time.convolution import Conv1D
+    from .time.embedding import Embedding, TiedOutput
+    from .time.generator import Generator
+    from .time.pooling import MaxPool1D, MeanPool1D
+    from .time.recurrence import GRU
+    from .time.stream import Stream
     from .trainer import Trainer
 
 __all__ = (
-    "MLP",
-    "SGD",
     "Adam",
     "Classifier",
+    "Conv1D",
     "DamagedFile",
     "Dataset",
     "Dense",
+    "Embedding",
+    "GRU",
+    "Generator",
     "Layer",
+    "MLP",
     "Mapper",
+    "MaxPool1D",
+    "MeanPool1D",
     "RMSProp",
+    "SGD",
+    "SequenceClassifier",
     "Sequential",
+    "Stream",
+    "TiedOutput",
     "Trainer",
     "clip_grad_norm",
     "kernels",
@@ -43,15 +59,24 @@ __all__ = (
 _HOMES = {
     "Adam": "optimisers",
     "Classifier": "classifier",
+    "Conv1D": "time.convolution",
     "DamagedFile": "storage",
     "Dataset": "dataset",
     "Dense": "layers",
+    "Embedding": "time.embedding",
+    "GRU": "time.recurrence",
+    "Generator": "time.generator",
     "Layer": "layers",
     "MLP": "network",
     "Mapper": "mapper",
+    "MaxPool1D": "time.pooling",
+    "MeanPool1D": "time.pooling",
     "RMSProp": "optimisers",
     "SGD": "optimisers",
+    "SequenceClassifier": "time.classifier",
     "Sequential": "network",
+    "Stream": "time.stream",
+    "TiedOutput": "time.embedding",
     "Trainer": "trainer",
     "clip_grad_norm": "clipping",
     "load": "storage",

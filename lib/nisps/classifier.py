@@ -3,6 +3,7 @@
 from array import array
 
 from . import checks
+from .classes import class_names, index_of
 from .dataset import Dataset, check_fits
 from .kernels.losses import softmax
 from .kernels.program import Program
@@ -65,8 +66,7 @@ class Classifier:
     def add(self, data: Dataset, x: "Sequence[float]", label: str) -> None:
         if not isinstance(data, Dataset):
             raise ValueError(f"data must be a Dataset, not {type(data).__name__}")
-        if label not in self._classes:
-            raise ValueError(f"unknown label {label!r}: use one of {', '.join(self._classes)}")
+        index_of(label, self._classes)
         data.add(x, [name == label for name in self._classes])
 
     def fit(self, data: Dataset, epochs: int = 100, **options: "Any") -> float:
@@ -110,13 +110,7 @@ class Classifier:
         return right / len(data)
 
     def _name_classes(self, classes: "Any") -> None:
-        if not isinstance(classes, (tuple, list)) or len(classes) < 2:
-            raise ValueError("classes must list at least two names")
-        if not all(isinstance(name, str) and name for name in classes):
-            raise ValueError("each class must be named by text that is not empty")
-        if len(set(classes)) != len(classes):
-            raise ValueError("the names of the classes must differ")
-        self._classes = tuple(classes)
+        self._classes = class_names(classes)
         self._chances = zeros("f", len(classes))
         self._answers = [(name, self._chances) for name in classes]
         logits, chances = Buffer("logits", len(classes)), Buffer("chances", len(classes))

@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     from .kernels.program import Program
 
 _RECTIFIERS = ("relu", "leaky_relu", "hard_swish")
+_BUILT_IN = {
+    "conv1d": "convolution",
+    "max_pool1d": "pooling",
+    "mean_pool1d": "pooling",
+    "gru": "recurrence",
+    "embedding": "embedding",
+    "tied_output": "embedding",
+}
 _KINDS: "dict[str, Any]" = {}
 
 
@@ -25,6 +33,9 @@ class Wiring:
     biases: View
     x: View
     y: View
+    first: "tuple[Layer, Wiring]"  # the network's first layer, whose parameters it may share
+    learning = False  # whether a backward pass will follow
+    carries = False  # whether it goes on from where the program's last run left off
     # For the backward pass.
     error: View  # the loss's gradient at `y`, which the layer may overwrite
     x_error: View | None  # for its gradient at `x`, unless nothing needs that
@@ -52,6 +63,9 @@ class Layer:
         """The first weights, and the first biases, are uniform within these either side of 0."""
         return 1, 0
 
+    def check_input(self, values: "Any") -> None:
+        """A first layer that cannot take every finite value says here what is wrong."""
+
     def forward(self, p: Program, w: Wiring) -> None:
         raise NotImplementedError
 
@@ -67,6 +81,8 @@ def register_layer(kind: "Any") -> "Any":
 
 
 def layer_named(name: str, options: "dict[str, Any]") -> Layer:
+    if name not in _KINDS and name in _BUILT_IN:
+        __import__("nisps.time." + _BUILT_IN[name])
     if name not in _KINDS:
         raise ValueError(f"it has a layer of the kind {name!r}: import its module first")
     return _KINDS[name](**options)

@@ -151,7 +151,7 @@ class Sequential:
         return self._input.detach() if x is self._output else x  # a layer cannot work in place
 
     def _refuse(self, x: "Sequence[float]") -> None:
-        self._input.take_finite(x)
+        self.layers[0].check_input(self._input.take_finite(x))
         raise ValueError("the input is so large that the network overflows float32")
 
     def _predicting(self) -> Program:

@@ -66,7 +66,7 @@ class Stack:
                     p.uniform(view, key, 2 * index + part)
                     p.sub(view, view, 0.5)
                     p.mul(view, view, 2 * spread)
-        if views[-1][1]:
+        if all(views[-1]):
             p.copy(views[-1][1], 0)
 
 
@@ -86,6 +86,7 @@ class Passes:
         out: View | None = None,
         dropout: float = 0,
         key: View | None = None,
+        learning: bool = False,
     ) -> None:
         self._p, self._stack = p, stack
         self._wirings: list[Wiring] = []
@@ -95,8 +96,9 @@ class Passes:
             w = Wiring()
             w.shape, w.x, (w.weights, w.biases) = stack.shapes[index], x, views
             x = w.y = out if out and index == last else p.matrix(x.rows, stack.sizes[index + 1])
-            stack.layers[index].forward(p, w)
             self._wirings.append(w)
+            w.first, w.learning = (stack.layers[0], self._wirings[0]), learning
+            stack.layers[index].forward(p, w)
             if key and dropout and index < last:
                 kept = self._dropped[index] = p.matrix(x.rows, x.cols)
                 x = p.matrix(x.rows, x.cols)
@@ -111,6 +113,7 @@ class Passes:
         of a program replaces the gradients, and any other adds to them."""
         p, views = self._p, self._stack.views(gradients)
         self._wirings[-1].sloped = last_slope
+        self._wirings[0].bias_gradients = views[0][1]  # for a layer that is tied to it
         spent = None  # the outputs of the layer above, whose room is free again
         for index in range(len(views) - 1, -1, -1):
             w = self._wirings[index]

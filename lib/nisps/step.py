@@ -64,7 +64,7 @@ class Step:
         weights, sums = Buffer("parameters", stack.size), Buffer("gradients", stack.size)
         p = new_program(weights, sums, source.argument, most=source.rows)
         x, targets = source.add_batch(p)
-        passes = Passes(p, stack, weights, x, None, dropout, source.key)
+        passes = Passes(p, stack, weights, x, None, dropout, source.key, True)
         passes.backward(
             objective.add_error(p, passes.outputs, targets), sums, objective.last_slope
         )

@@ -27,6 +27,8 @@ KINDS = {
     "trainer": ("trainer", "Trainer"),
     "classifier": ("classifier", "Classifier"),
     "mapper": ("mapper", "Mapper"),
+    "sequence_classifier": ("time.classifier", "SequenceClassifier"),
+    "generator": ("time.generator", "Generator"),
 }
 
 
@@ -38,8 +40,8 @@ def save(path: "Any", thing: "Any") -> None:
     """Replaces the file whole or not at all, even if the power fails."""
     if not hasattr(thing, "KIND"):
         raise ValueError(
-            "save takes a network, an optimiser, a trainer, a classifier or a mapper, "
-            f"not {type(thing).__name__}"
+            "save takes a network, an optimiser, a trainer, a classifier, a generator or a "
+            f"mapper, not {type(thing).__name__}"
         )
     packed = Writer()
     header = {"kind": thing.KIND, "content": thing.pack(packed)}

@@ -73,15 +73,26 @@ class OneExample(Shuffled):
 
 
 class Loss(Objective):
-    """One of LOSSES, which a batch adds to its epoch's sum. One example has a mask instead."""
+    """One of LOSSES, which a batch adds to its epoch's sum. One example has a mask instead.
+    Outputs that are several frames of `channels` have a cross-entropy each, and their mean."""
 
-    def __init__(self, name: str, pending: Buffer, mask: View | None = None) -> None:
-        self._name, self._pending, self._mask = name, pending, mask
+    def __init__(self, name: str, pending: Buffer, channels: int, mask: View | None) -> None:
+        self._name, self._pending, self._channels, self._mask = name, pending, channels, mask
 
     def add_error(self, p: Program, outputs: View, targets: View) -> View:
         total, rows = p.vector(), p.vector()
         p.from_int(rows, p.rows)
-        LOSSES[self._name](p, outputs, targets, total, rows)
+        frames = outputs.cols // self._channels
+        if frames == 1 or self._name == "mse":
+            LOSSES[self._name](p, outputs, targets, total, rows)
+        else:
+            logits, wanted = [
+                View(view.buffer, view.offset, self._channels, frames * view.rows)
+                for view in (outputs, targets)
+            ]
+            losses.cross_entropy(p, logits, wanted, total, rows)
+            p.div(total, total, frames)
+            p.div(targets, targets, frames)
         p.div(View(self._pending, batches.LOSS), total, rows)
         if self._mask:
             p.above(self._mask, self._mask, 0)

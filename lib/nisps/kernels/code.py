@@ -130,7 +130,8 @@ def _drive(table: object, a: object, b: object, c: object) -> int:
     start = words[START]
     words[NEXT] = start
     status = 0
-    while words[NEXT] < words[END] and not status:
+    # A part also ends where a loop goes back to before its start.
+    while words[NEXT] < words[END] and words[NEXT] >= start and not status:
         at = words[NEXT]
         if words[at] & NATIVE:
             words[START] = at

@@ -67,6 +67,9 @@ class Compiler:
             self._encode(None)
             self._skips.append((name, len(self._words)))
             return
+        if kind is kinds.lay:
+            self._encode(None)
+            return self._encode(operands[0](len(self._words), self._price))
         for index in (2, 3) if kind is kinds.elementwise else ():
             if not isinstance(operands[index], View):
                 operands[index] = self.constant((operands[index],))
@@ -150,12 +153,17 @@ class Compiler:
             head |= OPERANDS + len(made.views) + len(made.numbers) << 8 | made.variant << 24
             if helper:
                 head |= self._slot(helper) << 16
+            price += made.surcharge
             self._price += price
             if made.name in kinds.RULES and made.cols > 0:
                 head, price = head | CUTTABLE, price // cols + 1
             words.extend(array("i", (head, min(price, WHOLE), count(made.rows), count(made.cols))))
             for view in made.views:
-                words.append(view.offset << 8 | self._slot(view.buffer) << 1 | (view.step > 0))
+                buffer = view.buffer
+                while buffer.home:
+                    buffer.places.append(len(words))
+                    buffer = buffer.home
+                words.append(view.offset << 8 | self._slot(buffer) << 1 | (view.step > 0))
             words.extend(array("i", made.numbers))
 
     def _slot(self, thing: "Any") -> int:

@@ -39,6 +39,7 @@ ROUTINES = {
     "column sums": (19, 0),
     "row product": (20, 0),
     "product": (21, 1),
+    "turn": (22, 100),
 }
 _INSTRUCTION = const(90)
 _ROW = const(35)

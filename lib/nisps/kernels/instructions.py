@@ -33,6 +33,8 @@ class Instruction:
     """Work on `rows` by `cols` elements. Its `views` and then its `numbers` are encoded in order.
     `kernel` and `cycles` are those of a call, which runs where a back end has nothing better."""
 
+    surcharge = 0  # the cycles of whatever it repeats
+
     def __init__(
         self, name: str, shape: View, views: "Sequence[View]", numbers: "Sequence[int]" = ()
     ) -> None:
@@ -168,6 +170,10 @@ def compound(
             if overlap(view, other, most) and not (index == 1 and same(out, x)):
                 return None
     return Instruction(name, out.flat(), views, array("i", bytes(array("f", constants))))
+
+
+def lay(most: int, *_: "Any") -> None:
+    """The kind of a record that needs its place among the words, as a loop's ends do."""
 
 
 def _check_apart(most: int, out: View, *others: View) -> None:

@@ -177,6 +177,10 @@ class Program:
         """Goes on at the next mark of that name if `flag` has no bit set."""
         self._records.append((kinds.skip, flag, mark))
 
+    def lay(self, make: "Callable[[int, int], Any]") -> None:
+        """Adds what make(words so far, their price) gives: an instruction, or None."""
+        self._records.append((kinds.lay, make))
+
     def compound(
         self,
         name: str,

@@ -16,6 +16,9 @@ class Buffer:
     """Given an array, it stands for that array, which must never be resized. Otherwise, unless
     it is an argument, the first program to be compiled with it makes its array of zeros."""
 
+    home: "Buffer | None" = None  # of a loop's window on another buffer
+    places: list[int]  # where a program's words name such a window
+
     def __init__(self, name: str, contents: array | int = 0) -> None:
         self.name = name
         self.array = None if isinstance(contents, int) else contents

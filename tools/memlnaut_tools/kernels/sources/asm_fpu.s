@@ -61,7 +61,7 @@ dispatch:
     switch r0
     cases elementwise, gather, uniform, limit, increment, skip, draw, sgd, rmsprop, adam
     cases leaky, clamp, smooth, step_slope, smooth_slope, squared_error, squares, scale
-    cases scalar, column_sums, row_product, product
+    cases scalar, column_sums, row_product, product, turn
 
 .include "fpu_elementwise.inc"
 .include "fpu_words.inc"

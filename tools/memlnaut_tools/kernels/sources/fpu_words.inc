@@ -1,6 +1,7 @@
-@ The twins of viper_kernels.py and of batches.py's draw, which work on words as ints.
+@ The twins of viper_kernels.py, batches.py's draw and loops.py's turn, which work on words as ints.
 
 .include "nisps/kernels/batches.py"
+.include "nisps/kernels/loops.py"
 
 .macro low_30 register
     bic \register, \register, #0xc0000000
@@ -30,6 +31,39 @@ skip:
     add r10, r10, r0, lsl #2
     b dispatch
 1:  b next
+
+@ r2 the counter, r3 the turns by which the operands move, r12 the next of them, lr the end.
+turn:
+    decode r2
+    ldm r12!, {r1, r3-r6}               @ TURNS, FIRST, DIRECTION, STANDING, BODY
+    ldr r0, [r2]
+    cmp r0, r1
+    bhs next
+    mla r3, r0, r4, r3
+    adds r0, #1
+    str r0, [r2]
+    str r3, [r10, #4 * loops.STANDING]
+    subs r3, r5
+    lsls r3, #8
+    ldrb r0, [r10, #1]
+    add lr, r10, r0, lsl #2
+    b 2f
+1:  ldr r0, [r12], #4
+    ubfx r1, r0, #0, #loops.PLACE_BITS
+    lsrs r0, #loops.PLACE_BITS
+    sub r1, r10, r1, lsl #2
+    ldr r2, [r1]
+    mla r2, r0, r3, r2
+    str r2, [r1]
+2:  cmp r12, lr
+    blo 1b
+    sub r10, r10, r6, lsl #2
+    ldr r0, [r11]
+    ldr r1, [r0, #4 * code.START]
+    add r0, r0, r1, lsl #2
+    cmp r10, r0
+    bhs dispatch
+    b finish
 
 @ r0 the rows left, r2 out, r3 the table, r4 the picks, r5 the columns.
 gather:

@@ -1,0 +1,1 @@
+# Models in time: layers over frames, the classifier of gestures and the generator of phrases.

@@ -1,0 +1,176 @@
+# How a classifier of gestures learns from a few takes. Each is varied afresh whenever it is drawn,
+# and a quarter of the examples are random scribbles, whose class is "none of these".
+
+from array import array
+
+from micropython import const
+
+from .. import checks
+from ..kernels.batches import ATTEMPTED, SEED, SIZE
+from ..kernels.losses import cross_entropy
+from ..kernels.on_demand import new_program
+from ..kernels.views import BATCH, Buffer, View
+from ..kernels.words import mix, single, zeros
+from ..stack import Stack
+from . import outline
+from .frames import one_hot
+from .shelf import Shelf
+from .takes import FRAMES
+from .tutor import Course
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..kernels.code import Code
+    from ..kernels.program import Program
+
+# The most by which a take is varied.
+_MIXING = 0.3  # of each channel into each, which turns, shears and stretches it
+_WARP = 0.06  # of its length: cut from or held at each end, and moved in between
+_BEND = 0.2  # of its size, by each of three slow curves
+_WAVES = const(10)  # of a scribble
+# Cubics, highest power first: either end, a hump and a wave; and Chebyshev's first three.
+_WARPS = (0, 0, 1, 0), (0, 0, -1, 1), (0, -4, 4, 0), (12, -18, 6, 0)
+_BENDS = (0, 0, 2, -1), (0, 8, -8, 1), (32, -48, 18, -1)
+
+
+class Variations(Course):
+    """`plain` makes the features of a take as it is."""
+
+    def __init__(self, stack: Stack, gains: array, plain: "Code", rows: int) -> None:
+        self.stack, self.rows, self._plain = stack, rows, plain
+        self._inputs, self._classes = stack.sizes[0], stack.sizes[-1]
+        self.width = FRAMES * len(gains) + 1
+        self.batch = checks.reserve("a batch", rows * self._inputs)
+        self.argument = Buffer("batch", len(self.batch))
+        starts = range(0, len(self.batch), self._inputs)
+        self._rows = [memoryview(self.batch)[at : at + self._inputs] for at in starts]
+        self._answers = zeros("i", rows)
+        self._dice = zeros("i", 3)  # a key, and whether to scribble
+        self._varied = self._compile(Buffer("gains", gains), stack.shapes[0][0] + 1)
+
+    def epoch_size(self, shelf: Shelf) -> int:
+        return len(shelf) + (len(shelf) + 2) // 3
+
+    def fetch(self, shelf: Shelf, pick: int, row: int, key: array | None) -> int:
+        dice = self._dice
+        dice[2] = int(pick >= shelf.tally[SIZE])
+        take = shelf.row(0 if dice[2] else pick)
+        self._answers[row] = self._classes - 1 if dice[2] else take[-1]
+        if key is None:
+            return self._plain.run(take, self._rows[row])
+        dice[0], dice[1] = mix(key[SEED], row), key[ATTEMPTED]
+        return self._varied.run(take, self._rows[row])
+
+    def add_batch(self, p: "Program") -> tuple[View, View]:
+        answers, targets = p.matrix(BATCH, 1), p.matrix(BATCH, self._classes)
+        p.from_int(answers, View(Buffer("answers", self._answers), 0, 1, BATCH))
+        one_hot(p, targets, answers)
+        return View(self.argument, 0, self._inputs, BATCH), targets
+
+    def add_loss(
+        self, p: "Program", outputs: View, targets: View, total: View, rows: View
+    ) -> View:
+        cross_entropy(p, outputs, targets, total, rows)
+        return targets
+
+    def _compile(self, gains: Buffer, points: int) -> "Code":
+        channels, dice = gains.size, Buffer("dice", self._dice)
+        key, scribbles = dice.take(2), dice.take()
+        take, features = Buffer("take", self.width), Buffer("features", self._inputs)
+        p = new_program(take, features)
+        mixing, mixed = (
+            _either_way(p, key, 0, channels, channels, _MIXING),
+            p.matrix(FRAMES, channels),
+        )
+        diagonal = View(mixing.buffer, mixing.offset, 1, channels, channels + 1)
+        p.add(diagonal, diagonal, 1)
+        p.mul(mixing, mixing, gains.whole().transposed())
+        p.product(mixed, View(take, 0, channels, FRAMES), mixing)
+        p.skip_unless(scribbles, "drawn")
+        _add_scribble(p, mixed, key)
+        p.mark("drawn")
+
+        places = p.vector(points)
+        warps = _curves(p, points, _WARPS)
+        p.product(
+            places, _either_way(p, key, 1, 1, 4, _WARP), warps, outline.even_places(p, points)
+        )
+        p.clamp(places, places, 0, 1)
+        path, size = outline.add_path(p, mixed, places), p.vector()
+        outline.add_centring(p, path, size)
+        bends = _curves(p, points, _BENDS).transposed()
+        p.product(path, bends, _either_way(p, key, 2, 3, channels, _BEND), path)
+        outline.add_centring(p, path, size)
+        outline.add_features(p, features, path)
+        return p.compile()
+
+
+def measure_channels(shelf: Shelf, channels: int, same_units: bool) -> array:
+    """The gain that brings each channel's movement to a common size. One that only jitters gets
+    less, and one that never moves, none."""
+    spreads, row = zeros("f", channels), zeros("f", shelf.width)
+    total, take = (
+        Buffer("spreads", spreads).whole(),
+        View(Buffer("take", row), 0, channels, FRAMES),
+    )
+    p = new_program()
+    mean, apart, bends = (
+        p.vector(channels),
+        p.matrix(FRAMES, channels),
+        p.matrix(FRAMES - 2, channels),
+    )
+    p.product(mean, p.ones(FRAMES), take)
+    p.div(mean, mean, FRAMES)
+    p.sub(apart, take, mean)
+    p.add(bends, take.some_rows(0, FRAMES - 2), take.some_rows(2, FRAMES - 2))
+    for _ in range(2):
+        p.sub(bends, bends, take.some_rows(1, FRAMES - 2))
+    for values, share in ((apart, FRAMES), (bends, FRAMES // 2)):
+        negated = p.spare(0, values)
+        p.mul(negated, values, -1)
+        p.maximum(values, values, negated)
+        p.div(values, values, share * len(shelf))
+        p.product(total, p.ones(values.rows), values, total)
+    code = p.compile()
+    for index in range(len(shelf)):
+        shelf.read(index, row)
+        if code.run():
+            raise ValueError("the takes are so large that they overflow float32")
+    if not max(spreads):
+        raise ValueError("nothing moves in any of the takes")
+    wanted = [max(spreads)] * channels if same_units else spreads
+    return array("f", [single(1 / spread) if spread else 0 for spread in wanted])
+
+
+def _either_way(p: "Program", key: View, stream: int, rows: int, cols: int, most: float) -> View:
+    values = p.matrix(rows, cols)
+    p.uniform(values, key, stream)
+    p.sub(values, values, 0.5)
+    p.mul(values, values, 2 * most)
+    return values
+
+
+def _add_scribble(p: "Program", take: View, key: View) -> None:
+    """Half waves, from 1 to _WAVES of them, each weaker than the last by one random factor."""
+    strengths, fading = _either_way(p, key, 3, _WAVES, take.cols, 1), p.vector()
+    p.uniform(fading, key, 4)
+    p.mul(fading, fading, 0.45)
+    p.add(fading, fading, 0.55)
+    for wave in range(1, _WAVES):
+        later = strengths.some_rows(wave, _WAVES - wave)
+        p.mul(later, later, fading)
+    last, waves = FRAMES - 1, zeros("f", FRAMES * _WAVES)
+    for at in range(len(waves)):
+        n = abs((at // _WAVES * (at % _WAVES + 1) + last) % (2 * last) - last)
+        waves[at] = (last**3 - 6 * n * n * last + 4 * n**3) / last**3  # close to a cosine
+    p.product(take, View(Buffer("waves", waves), 0, _WAVES, FRAMES), strengths)
+
+
+def _curves(p: "Program", points: int, cubics: tuple) -> View:
+    """A row for each, from 0 to 1. One division of ints gives the same bits on every port."""
+    last, values = points - 1, []
+    for a, b, c, d in cubics:
+        for n in range(points):
+            values.append((((a * n + b * last) * n + c * last**2) * n + d * last**3) / last**3)
+    row = p.constant(values)
+    return View(row.buffer, row.offset, points, len(cubics))
