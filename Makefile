@@ -3,6 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 STUBS := .venv/stubs
 FLOORS := build/floors
+DATA ?= ../shared/data
 
 .PHONY: demo test test-chip lint bench kernels soak flash micropython clean
 
@@ -25,6 +26,7 @@ lint: $(READY) $(STUBS)
 
 bench: $(READY)
 	$(BIN)/memlnaut bench
+	$(if $(wildcard $(DATA)/wand),$(BIN)/memlnaut bench --data $(DATA),@echo "No $(DATA), so no models in time.")
 
 kernels: $(READY)
 	$(BIN)/python -m memlnaut_tools.kernels

@@ -12,6 +12,7 @@ VERBS = (
     "train",
     "predict",
     "score",
+    "generate",
     "convert",
     "push",
     "pull",

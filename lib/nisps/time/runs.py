@@ -1,4 +1,4 @@
-# How a generator learns. Its sequences lie end to end on a shelf, each after a mark, and an example
+# How a generator learns. Its sequences lie end to end on a shelf, each after a mark. An example
 # is a run of tokens from anywhere, each of which is to be told from those before it.
 
 from array import array

@@ -15,7 +15,7 @@ _BLOCK = const(96)  # words, as a heap seldom has room for all the rows in one p
 
 
 class Shelf:
-    """With a `path`, its rows are that file's words, and new ones go on its end. `close` it then."""
+    """With a `path`, its rows are that file's words, with new ones at the end. `close` it then."""
 
     def __init__(self, width: int, path: "Any" = None) -> None:
         self.width, self.path = width, path

@@ -32,7 +32,7 @@ class Rig:
         clip_norm: float = 5,
         examples: int = BATCH,
     ) -> None:
-        self._runtime = Runtime(chip, (LIB, ONBOARD), cpu=_cpu(chip, backend))
+        self._runtime = Runtime(chip, (LIB, ONBOARD), cpu=cpu_for(chip, backend))
         self._nisps = self._runtime.import_module("nisps")
         self._nisps.kernels.use(backend)
         self._work = self._runtime.import_module("yardstick").Yardstick(shape, clip_norm, examples)
@@ -58,20 +58,25 @@ class Rig:
         return buffer_bytes(self._work.trainer)
 
     def _measure(self, work: Callable[[], object]) -> Counter[str]:
-        machine = self._runtime.machine
-        machine.profile, machine.meter = Counter(), "exact"
-        bytecode = BytecodeMeter(self._runtime.chip)
-        with bytecode.running():
-            work()
-        machine.meter = "off"
-        # The meter sees the library alone. Its caller's `net.predict(x)` counts too.
-        price = cycles.column(cycles.BYTECODE, self._runtime.chip)
-        statement = 3 * price["local"] + price["method"] + price["call"]
-        machine.profile["bytecode"] = bytecode.cycles + statement
-        return machine.profile
+        return metered(self._runtime, work)
 
 
-def _cpu(chip: str, backend: str) -> Cpu:
+def metered(runtime: Runtime, work: Callable[[], object]) -> Counter[str]:
+    """The cycles of some work, by kernel."""
+    machine = runtime.machine
+    machine.profile, machine.meter = Counter(), "exact"
+    bytecode = BytecodeMeter(runtime.chip)
+    with bytecode.running():
+        work()
+    machine.meter = "off"
+    # The meter sees the library alone. Its caller's `net.predict(x)` counts too.
+    price = cycles.column(cycles.BYTECODE, runtime.chip)
+    statement = 3 * price["local"] + price["method"] + price["call"]
+    machine.profile["bytecode"] = bytecode.cycles + statement
+    return machine.profile
+
+
+def cpu_for(chip: str, backend: str) -> Cpu:
     if backend != "rom":
         return Cpu(chip)
     from ..arm.rp2040 import Rp2040Cpu

@@ -2,12 +2,13 @@
 
 import json
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import click
 from rich.console import Console
 
-from ..bench import c_yardstick, learning, speed, speed_report
+from ..bench import c_yardstick, learning, sequences, speed, speed_report
 from ..bench.mapper_tick import worst_tick
 from ..errors import CommandError
 from ..link.connection import connect
@@ -17,8 +18,16 @@ from ..link.install import install_library
 @click.command()
 @click.option("--port", help="Time the yardstick on this physical board instead.")
 @click.option("--json", "as_json", is_flag=True, help="Print only the speed figures, as JSON.")
-def bench(port: str | None, as_json: bool) -> None:
-    """Measure how fast the kernels are, and how well the mapper learns."""
+@click.option(
+    "--data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Measure only the models in time, on the folders wand and tunes in this one.",
+)
+def bench(port: str | None, as_json: bool, data: Path | None) -> None:
+    """Measure how fast the kernels are, and how well the models learn."""
+    if data and (port or as_json):
+        raise click.UsageError("--data takes neither --port nor --json.")
     if port not in (None, "virtual"):
         timings = _time_on_board(port)
         lines = (f"{name}: {value}" for name, value in timings.items())
@@ -26,6 +35,8 @@ def bench(port: str | None, as_json: bool) -> None:
         return
     if not find_spec("rp2040py"):
         raise CommandError('The benchmark needs its extra: pip install ".[bench]"')
+    if data:
+        return sequences.report(Console(), data)
     figures = {"rp2350": speed.rp2350(), "rp2040": speed.rp2040()}
     figures["rp2350"]["mapper_worst_tick"] = worst_tick()
     for chip, found in figures.items():

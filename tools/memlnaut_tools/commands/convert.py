@@ -73,6 +73,11 @@ def convert(
 
 def _bare(model: Any, suffix: str) -> tuple[Any, list[str]]:
     """The network, and what the user should know of it."""
+    if hasattr(model, "drop_trainer") and suffix == ".nisps":
+        model.drop_trainer()
+        if model.KIND == "sequence_classifier":
+            model.takes = None
+        return model, []
     metadata = getattr(getattr(model, "net", model), "metadata", {})
     if isinstance(record := metadata.get(RECORD), dict):
         for key in record.keys() - {"label", "positions"}:  # The rest is only for --resume.

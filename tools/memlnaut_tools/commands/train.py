@@ -1,6 +1,5 @@
 """memlnaut train"""
 
-import math
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,9 @@ from memlnaut_tools.formats.examples import Examples, read_examples
 from memlnaut_tools.formats.files import check_target, write_file
 from memlnaut_tools.formats.matching import Signature, read_answers
 from memlnaut_tools.formats.models import nisps_bytes
-from memlnaut_tools.formats.options import FILE, sheet_option
+from memlnaut_tools.formats.options import FILE, finite, sheet_option, take_option
+from memlnaut_tools.in_time import session as in_time
+from memlnaut_tools.in_time.families import job_in_time
 from memlnaut_tools.link.connection import BoardError, LinkLost, connect
 from memlnaut_tools.link.install import install_library
 from memlnaut_tools.link.options import backend_option, force_option, port_option
@@ -22,13 +23,14 @@ from memlnaut_tools.link.terminal import deferred_interrupt
 from memlnaut_tools.training import session
 from memlnaut_tools.training.printing import print_notes, printable
 from memlnaut_tools.training.recipe import RATES, Job, new_job, resumed_job
-from memlnaut_tools.training.report import describe, report, weights_digest
+from memlnaut_tools.training.report import describe, report, report_in_time, weights_digest
 from memlnaut_tools.wording import counted
 
 ACTIVATIONS = "leaky_relu relu sigmoid tanh hard_sigmoid hard_swish hard_tanh linear".split()
 LARGEST_COUNT = 0x3FFFFFFF  # a small int on the board
 INTERRUPTED = 130
 OTHER_FORMATS = (".bin", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".ods", ".arff", ".data")
+OTHER_FORMATS += (".ts", ".mid", ".midi")
 
 
 def _sizes(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, ...] | None:
@@ -42,12 +44,6 @@ def _sizes(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
     return tuple(map(int, sizes))
 
 
-def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise click.BadParameter(f"{value} is not a finite number.")
-    return value
-
-
 @click.command()
 @click.argument("data", type=FILE, nargs=-1, required=True)
 @click.option("--inputs", metavar="N|NAMES", help="How many columns are inputs, or which: x,y.")
@@ -57,13 +53,21 @@ def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float
     metavar="COLUMN",
     help="Train a classifier on this column's classes, or with `file`, on the files' names.",
 )
+@take_option
+@click.option(
+    "--model",
+    type=click.Choice(["dense", "conv", "gru", "generator"], case_sensitive=False),
+    help="conv and gru name takes of gestures, and a generator learns tunes.  "
+    "[default: conv for takes, generator for MIDI files, otherwise dense]",
+)
 @sheet_option
 @click.option("--out", type=FILE, metavar="MODEL", required=True, help="The .nisps file to write.")
 @click.option(
     "--hidden",
     metavar="SIZES",
     callback=_sizes,
-    help="Hidden layers, or 0 for none.  [default: 16,16; a classifier 16]",
+    help="Hidden layers, or 0 for none.  [default: 16,16; a classifier 16; conv 12,16; "
+    "gru or generator 24]",
 )
 @click.option(
     "--activation",
@@ -74,24 +78,51 @@ def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float
 @click.option(
     "--optimizer",
     type=click.Choice(list(RATES), case_sensitive=False),
-    help="[default: adam; a classifier sgd]",
+    help="[default: adam; a dense classifier sgd]",
 )
 @click.option(
     "--rate",
     type=click.FloatRange(0, min_open=True),
-    callback=_finite,
-    help=f"Learning rate.  [default: {', '.join(f'{k} {v}' for k, v in RATES.items())}]",
+    callback=finite,
+    help=f"Learning rate.  [default: {', '.join(f'{k} {v}' for k, v in RATES.items())}; "
+    "for takes, adam 0.001]",
 )
-@click.option("--batch-size", type=click.IntRange(1, 4096), help="Examples a step.  [default: 8]")
+@click.option(
+    "--batch-size",
+    type=click.IntRange(1, 4096),
+    help="Examples a step.  [default: 8; a generator 4 runs of 16 tokens]",
+)
 @click.option(
     "--epochs",
     type=click.IntRange(1, LARGEST_COUNT),
     help="In all, when resuming too.  [default: enough for about 6,000 steps]",
 )
 @click.option(
+    "--steps",
+    type=click.IntRange(1, LARGEST_COUNT),
+    help="For takes and tunes, in place of --epochs.  [default: conv 1,900; gru 3,000; "
+    "a generator 400 to 4,000]",
+)
+@click.option(
+    "--weight-decay",
+    type=click.FloatRange(0),
+    callback=finite,
+    help="For takes and tunes.  [default: 0; a generator 0.1]",
+)
+@click.option(
+    "--warmup-steps",
+    type=click.IntRange(0, 1 << 24),
+    help="Over which a generator's rate rises.  [default: 50]",
+)
+@click.option(
+    "--decay-steps",
+    type=click.IntRange(0, 1 << 24),
+    help="Over which a generator's rate falls; 0 keeps it.  [default: the default steps]",
+)
+@click.option(
     "--validation",
     type=click.FloatRange(0, 1, max_open=True),
-    callback=_finite,
+    callback=finite,
     metavar="SHARE",
     help="Hold out this share of the examples, such as 0.2, to judge each epoch.",
 )
@@ -111,7 +142,7 @@ def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float
 @click.option(
     "--min-error",
     type=click.FloatRange(0),
-    callback=_finite,
+    callback=finite,
     help="Stop once the loss, on columns scaled to 0..1, is under this.  [default: 1e-6]",
 )
 @click.option("--seed", type=click.IntRange(0, LARGEST_COUNT), help="[default: 1]")
@@ -130,6 +161,7 @@ def train(
     inputs: str | None,
     outputs: str | None,
     label: str | None,
+    take: str | None,
     sheet: str | None,
     test: tuple[Path, ...],
     out: Path,
@@ -143,6 +175,8 @@ def train(
 
     DATA is a CSV file or workbook, or what Wekinator, Max, Pd, ml-lib or ml5 saves. Several
     files are joined, or are a class each. FluCoMa's are two: the inputs, then the outputs.
+    Takes of gestures are a table with --take, a file each, ml-lib's time series or .ts files.
+    Tunes are MIDI files, or text with one on each line.
 
     Ctrl-C stops, and keeps the best model so far. It saves any unsaved likes, soft-resets the
     board for its memory, and leaves it playing.
@@ -159,12 +193,20 @@ def train(
     check_target(out, force)
     columns = {"inputs": inputs, "outputs": outputs, "label": label, "sheet": sheet}
     given = {name: value for name, value in settings.items() if value is not None}
-    if checkpoint:
-        job = resumed_job(data, columns, given, checkpoint)
+    for path in test:
+        if any(_same_file(path, trained) for trained in data):
+            raise CommandError(f"--test {path} is also to be trained on: give another recording.")
+    timed = job_in_time(data, Choice(inputs, outputs, label, sheet), take, test, given, checkpoint)
+    if timed:
+        print_notes(timed.notes)
     else:
-        job = new_job(read_examples(*data, **columns), given)
-    unseen = _test_examples(job, test, data, sheet) if test else None
-    print_notes(job.examples.notes + job.split.notes + (unseen.notes if unseen else ()))
+        given.pop("model", None)
+        if checkpoint:
+            job = resumed_job(data, columns, given, checkpoint)
+        else:
+            job = new_job(read_examples(*data, **columns), given)
+        unseen = _test_examples(job, test, sheet) if test else None
+        print_notes(job.examples.notes + job.split.notes + (unseen.notes if unseen else ()))
 
     with connect(port, soft_reset=True) as link:
         session.pack_heap(link)
@@ -175,19 +217,20 @@ def train(
             click.echo(
                 f"Brought the board's code up to date: {counted(len(changes.copy), 'file')}."
             )
-        kernels = session.send(link, job, backend)
-        with deferred_interrupt() as stop:
-            click.echo(describe(job, link.port, kernels))
-            run = session.Run(link, job)
-            try:
-                outcome = run.complete(stop)
-            except (LinkLost, BoardError, KeyboardInterrupt):
-                if run.fetched is not None:
-                    _keep(run.fetched, out, force)
-                    click.echo(f"Wrote {out} from the last checkpoint. Add --resume to go on.")
-                raise
-            _keep(outcome.model, out, force)
-        faults = report(job, outcome, unseen)
+        if timed:
+            kernels, on_flash = in_time.send(link, timed, backend)
+            what = f"{timed.describe()}, on {link.port} ({kernels} kernels)."
+            what += (
+                "\nThe examples are too many for its heap, so they stay on its flash." * on_flash
+            )
+            outcome = _complete(in_time.Run(link, timed), what, out, force)
+            faults = report_in_time(outcome, bool(timed.recipe["validation"]), timed.report)
+            _keep(outcome.model, out, True)  # again, with its scores
+        else:
+            kernels = session.send(link, job, backend)
+            what = describe(job, link.port, kernels)
+            outcome = _complete(session.Run(link, job), what, out, force)
+            faults = report(job, outcome, unseen)
         click.echo(f"Wrote {out} (weights {weights_digest(outcome.model)}).")
         if faults:
             click.secho(printable("\n".join(faults)), bold=True)
@@ -195,12 +238,23 @@ def train(
         raise click.exceptions.Exit(INTERRUPTED)
 
 
-def _test_examples(
-    job: Job, paths: tuple[Path, ...], data: tuple[Path, ...], sheet: str | None
-) -> Examples:
-    for path in paths:
-        if any(_same_file(path, trained) for trained in data):
-            raise CommandError(f"--test {path} is also to be trained on: give another recording.")
+def _complete(
+    run: session.Run | in_time.Run, what: str, out: Path, force: bool
+) -> session.Outcome:
+    with deferred_interrupt() as stop:
+        click.echo(what)
+        try:
+            outcome = run.complete(stop)
+        except (LinkLost, BoardError, KeyboardInterrupt):
+            if run.fetched is not None:
+                _keep(run.fetched, out, force)
+                click.echo(f"Wrote {out} from the last checkpoint. Add --resume to go on.")
+            raise
+        _keep(outcome.model, out, force)
+    return outcome
+
+
+def _test_examples(job: Job, paths: tuple[Path, ...], sheet: str | None) -> Examples:
     model = Signature.of(job.metadata(0), job.shape[0], job.shape[-1], job.examples.classes)
     examples = read_answers(paths, model, Choice(sheet=sheet))
     seen = {row.tobytes() for row in job.examples.inputs}

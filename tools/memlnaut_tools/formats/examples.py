@@ -105,7 +105,7 @@ def _check_size(count: int, width: int, widest: str) -> None:
 
 
 def read_sources(
-    paths: Sequence[Path], asked: Sequence[str], sheet: str | None
+    paths: Sequence[Path], asked: Sequence[str], sheet: str | None, of_takes: bool = False
 ) -> list[Table | flucoma.Points]:
     """All tables, or all FluCoMa's."""
     sources: list[Table | flucoma.Points] = []
@@ -120,6 +120,8 @@ def read_sources(
                 f"only one of {paths[0]} and {path} is FluCoMa's, so they cannot be joined"
             )
         if isinstance(source, Table):
+            if source.take is not None and not of_takes:
+                raise CommandError(f"{path} holds takes, which only a conv or gru model is for")
             rows, cells = rows + len(source.rows), cells + len(source.rows) * len(source.names)
             if rows > MOST_ROWS or cells > MOST_CELLS:
                 raise too_big(f"{path}, with the files before it," if sources[1:] else path)

@@ -22,12 +22,10 @@ _BY_START = [
         (rb"MATLAB \d\.\d MAT", "a MATLAB file", _AS_CSV),
         (rb"[\xa3\xbf]iprotected", "Edge Impulse's CBOR", "Export it as JSON or CSV"),
         (rb"\x1f\x8b", "a gzip archive", "Unpack it"),
-        (rb"MThd\x00", "a MIDI file", _AS_CSV),
         (rb"RIFF....WAVE|FORM....AIF", "a sound file", "Save its features as CSV"),
         (rb"%PDF-", "a PDF", _AS_CSV),
         (rb"\{\\rtf", "rich text", "Save it as plain text"),
         (rb"#N canvas", "a Pd patch", "Have its [text] object write a file"),
-        (rb"GRT_\w*TIME_?SERIES", "ml-lib's time series", _AS_CSV),
         (rb"GRT_UNLABELLED", "ml-lib's unlabelled data", _AS_CSV),
         (rb"GRT_\w*(MODEL|MLP|PIPELINE)", "an ml-lib model", "Give `train` its .data file"),
         (
@@ -56,6 +54,8 @@ _BY_KEYS = (
 
 
 def refuse_known_bytes(path: Path, data: bytes) -> None:
+    if data.startswith(b"MThd"):
+        raise CommandError(f"{path} is a MIDI file, which only a generator learns from")
     start = data.removeprefix(b"\xef\xbb\xbf")
     for pattern, name, advice in _BY_START:
         if pattern.match(start):

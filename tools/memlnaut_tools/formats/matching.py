@@ -25,6 +25,7 @@ class Signature:
     has_classes: bool = False
     label_name: str = ""
     positions: tuple[int, ...] = ()  # as in the Examples that it was trained on
+    take_name: str = ""
     takes_fewer: bool = False  # A C++ model pads the inputs that are not given.
     is_bounded: bool = False  # A mapper's values run from 0 to 1.
 
@@ -49,6 +50,7 @@ class Signature:
             bool(classes),
             str(record.get("label", "")),
             tuple(record["positions"]) if is_whole else (),
+            str(record.get("take", "")),
         )
 
     @property
@@ -87,7 +89,7 @@ def read_answers(paths: Sequence[Path], model: Signature, choice: Choice) -> Exa
     chosen = [_match(table, model, choice, True) for table in tables]
     tables = [table.complete_in(each.used) for table, each in zip(tables, chosen, strict=True)]
     by_file = model.has_classes and any(columns.label is None for columns in chosen)
-    labels = [_class_of(path, model) for path in paths] if by_file else []
+    labels = [class_of(path, model) for path in paths] if by_file else []
     return _checked(paths[0], _join(tables, chosen, model, labels), model, True)
 
 
@@ -201,7 +203,7 @@ def _label_column(
     return None
 
 
-def _class_of(path: Path, model: Signature) -> str:
+def class_of(path: Path, model: Signature) -> str:
     for name in names_in(path):
         if name in model.outputs:
             return name

@@ -102,12 +102,14 @@ def to_network(thing: Any) -> Network:
         raise CannotHold("it has no place for a classifier's class names and probabilities")
     if isinstance(thing, nisps.Trainer):
         net = thing.net
-    elif isinstance(thing, nisps.MLP):
-        net = thing
     elif isinstance(thing, nisps.Mapper):
         net = thing.to_network()
+    elif thing.KIND != "optimizer":
+        net = thing
     else:
         raise CannotHold("this is an optimiser's state, with no network")
+    if not getattr(net, "is_plain", False):
+        raise CannotHold("it has layers other than dense ones")
 
     fans = list(pairwise(net.shape))
     sizes = [inputs * nodes for inputs, nodes in fans] + [nodes for _, nodes in fans]

@@ -1,5 +1,6 @@
 """The options of the commands that read examples."""
 
+import math
 from pathlib import Path
 
 import click
@@ -14,3 +15,12 @@ inputs_option = click.option(
     metavar="N|NAMES",
     help="The file's columns for the model's inputs.  [default: those with the model's names]",
 )
+take_option = click.option(
+    "--take", metavar="COLUMN", help="The column that names each row's take of a gesture."
+)
+
+
+def finite(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a finite number.")
+    return value

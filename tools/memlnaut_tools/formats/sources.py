@@ -14,6 +14,7 @@ from memlnaut_tools.formats import (
     foreign,
     grt,
     records,
+    series,
     weka,
     workbook,
 )
@@ -54,6 +55,8 @@ def _parse(
         return _from_json(path, text)
     if text.count("\n") > _MOST_LINES:
         raise too_big(path)
+    if series.recognises(text):
+        return series.parse(path, text)
     if grt.recognises(text):
         return grt.parse(path, text)
     if weka.recognises(text):

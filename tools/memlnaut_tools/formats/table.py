@@ -49,6 +49,8 @@ class Table:
     categories: tuple[int, ...] = ()
     hides_outputs: bool = False  # It has outputs, but does not say which they are.
     missing: str | None = None
+    take: int | None = None  # the column that names each row's take
+    uncounted: int = 0  # the first columns, where the file has only channels
     _columns: dict[int, list[str]] = field(default_factory=dict, init=False)
 
     @property
@@ -61,6 +63,10 @@ class Table:
         return self._columns[column]
 
     def describe(self, column: int) -> str:
+        if self.uncounted:
+            return (
+                f"channel {column + 1 - self.uncounted}" if column >= self.uncounted else "class"
+            )
         name = f" ({self.names[column]!r})" if self.names.get(column) else ""
         return f"column {column + 1}{name}"
 

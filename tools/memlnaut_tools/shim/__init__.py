@@ -6,18 +6,26 @@ from typing import Any
 from ..paths import FIRMWARE, LIB
 from .runtime import Runtime
 
-__all__ = ["Runtime", "firmware", "library"]
+__all__ = ["Runtime", "firmware", "library", "library_module"]
 
 
-@cache
 def library() -> Any:
     """The `nisps` package, on an emulated RP2350 that its callers share."""
-    return Runtime("rp2350").import_module("nisps")
+    return _emulated().import_module("nisps")
+
+
+def library_module(name: str) -> Any:
+    return _emulated().import_module(f"nisps.{name}")
 
 
 def firmware(name: str) -> Any:
     """One of the firmware's modules that need no board, such as the rules of a route."""
     return _boardless().import_module(f"memlnaut.{name}")
+
+
+@cache
+def _emulated() -> Runtime:
+    return Runtime("rp2350")
 
 
 @cache

@@ -1,14 +1,12 @@
 """Any kind of model, as a function of rows of inputs."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.matching import Signature
-from memlnaut_tools.formats.models import read_model
 
 
 class Predictor:
@@ -29,10 +27,6 @@ class Predictor:
             takes_fewer=isinstance(self._padding, float),
             is_bounded=model.KIND == "mapper",
         )
-
-    @classmethod
-    def read(cls, path: Path) -> "Predictor":
-        return cls(read_model(path), str(path))
 
     def predict(self, inputs: np.ndarray) -> tuple[np.ndarray, list[str]]:
         """A row of outputs or probabilities for each row, and a classifier's labels."""

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import shutil
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -52,10 +53,7 @@ def report(job: Job, outcome: Outcome, test: Examples | None) -> list[str]:
         click.echo(printable(_plot(outcome.epochs, bool(job.recipe.validation))))
     ending = ENDINGS[outcome.ending].format(epochs=counted(outcome.last_epoch, "epoch"))
     click.echo(f"{ending} Kept the best, epoch {outcome.best_epoch}.")
-    if outcome.skipped:
-        click.echo(
-            f"Skipped {counted(outcome.skipped, 'step')} that overflowed: try a lower --rate."
-        )
+    _tell_of_skips(outcome)
     predictor = Predictor(outcome.model)
     whole = Trial.of(predictor, job.examples)
     trials = dict(zip(("training", "held-out"), map(whole.part, job.split.parts), strict=False))
@@ -70,6 +68,25 @@ def report(job: Job, outcome: Outcome, test: Examples | None) -> list[str]:
         if fault := shortfall(trial, trials["training"], name, predictor.signature):
             return [fault, _remedy(job, outcome) if name == "training" else UNSEEN_REMEDY]
     return []
+
+
+def report_in_time(
+    outcome: Outcome, validated: bool, print_its_scores: Callable[[Any], list[str]]
+) -> list[str]:
+    """As `report`. This outcome counts steps where the other counts epochs."""
+    if len(outcome.epochs) > 1:
+        click.echo(printable(_plot(outcome.epochs, validated)))
+    ending = ENDINGS[outcome.ending].format(epochs=counted(outcome.last_epoch, "step"))
+    click.echo(ending + f" Kept the best, at step {outcome.best_epoch}." * validated)
+    _tell_of_skips(outcome)
+    return print_its_scores(outcome.model)
+
+
+def _tell_of_skips(outcome: Outcome) -> None:
+    if outcome.skipped:
+        click.echo(
+            f"Skipped {counted(outcome.skipped, 'step')} that overflowed: try a lower --rate."
+        )
 
 
 def _remedy(job: Job, outcome: Outcome) -> str:

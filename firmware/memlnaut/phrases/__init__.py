@@ -1,0 +1,1 @@
+"""Listens to notes, learns them, and answers."""
