@@ -12,28 +12,48 @@ if TYPE_CHECKING:
     from typing import Any
 
 _WORDS = const(27_200)  # for 32 outputs, 128 likes and two steps of undo
+_FEWER_WORDS = const(17_200)  # for 16 outputs, which leaves the heap room for models in time
+_FOR_MODELS = const(4_000)  # their weights and work, and then their programs
+_FOR_PROGRAMS = const(1_700)
 _SMALLEST = const(256)  # words: the heap has room for less
 
 
 class Arena:
-    def __init__(self) -> None:
-        self._words: Any = memoryview(zeros("f", _WORDS))
+    def __init__(self, is_small: bool) -> None:
+        self.is_small = is_small
+        size = _FEWER_WORDS if is_small else _WORDS
+        whole: Any = memoryview(zeros("f", size + is_small * _FOR_MODELS))
+        self._words, self.for_models = whole[:size], whole[size:]
+        self.for_programs: Any = memoryview(zeros("i", is_small * _FOR_PROGRAMS))
         self._used = 0
+        self._lent: list[Any] = []
 
     def empty(self) -> None:
         """Only once the last mapper is no longer used."""
-        self._used = 0
+        self._used, self._lent = 0, []
+
+    def stretch_of(self, buffers: "list[Any]") -> "Any":
+        """The longest run of its words that only these have."""
+        start = at = best_start = best_end = 0
+        for lent in self._lent + [None]:
+            at = len(self._words) if lent is None else at + len(lent)
+            if lent is not None and not [1 for buffer in buffers if buffer is lent]:
+                start = at
+            elif at - start > best_end - best_start:
+                best_start, best_end = start, at
+        return self._words[best_start:best_end]
 
     def bytes_left(self) -> int:
-        return 4 * (_WORDS - self._used)
+        return 4 * (len(self._words) - self._used)
 
     def lend(self, on: bool) -> None:
         lenders[0] = self._lend if on else None
 
     def _lend(self, count: int) -> "Any":
-        if not _SMALLEST <= count <= _WORDS - self._used:
+        if not _SMALLEST <= count <= len(self._words) - self._used:
             return None
         self._used += count
         lent = self._words[self._used - count : self._used]
         clear(lent, count)
+        self._lent.append(lent)
         return lent

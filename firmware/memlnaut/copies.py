@@ -12,6 +12,7 @@ from nisps import DamagedFile, load
 from nisps.mapper.pins import RANDOMISED, STRAYED
 
 from . import flash, slots
+from .heap import borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,9 +26,10 @@ _CHECKSUM = const(4)
 
 
 def is_worth_keeping(mapper: "Mapper", slot_path: str | None) -> bool:
-    """Whether its slot and the copies lack its pins, its randomised field or a changed rig."""
+    """Whether its slot and the copies lack its pins, its randomised field, a changed rig, or its
+    gestures and phrases."""
     pins, randomised = mapper.pins.in_file_order(), mapper.pins.page[STRAYED] == RANDOMISED
-    edited = "edited" in mapper.metadata.get("rig", ())
+    edited = "edited" in mapper.metadata.get("rig", ()) or any(_set_up(mapper.metadata)[3:])
     if not pins and not randomised and not edited:
         return False
     counts = mapper.like_count, mapper.dislike_count
@@ -44,7 +46,7 @@ def is_worth_keeping(mapper: "Mapper", slot_path: str | None) -> bool:
 
 
 def keep_before_replacing(path: str, mapper: "Mapper") -> str | None:
-    """Copies the slot at `path` if it has likes that `mapper` and the copies lack."""
+    """Copies the slot at `path` if it has likes, takes or phrases that would be lost."""
     if not flash.exists(path):
         return None
     header = _header(path)
@@ -63,6 +65,9 @@ def keep_before_replacing(path: str, mapper: "Mapper") -> str | None:
                 if _header(other):
                     missing.clear()
                     break
+    before = header.get("network", header).get("metadata", {})
+    if any(_set_up(before)[3:]) and borrow("parts").would_lose(before, mapper.metadata):
+        return keep(path)
     if not missing and not flash.exists(path + flash.BESIDE):
         return None
     return keep(path)
@@ -74,8 +79,9 @@ def keep(path: str) -> str:
     return name
 
 
-def _set_up(metadata: "Any") -> object:
-    return dict(metadata.get("rig", {}), edited=0), metadata.get("inputs"), metadata.get("outputs")
+def _set_up(metadata: "Any") -> "list[Any]":
+    rig = dict(metadata.get("rig", {}), edited=0)
+    return [rig] + [metadata.get(key) for key in ("inputs", "outputs", "gestures", "phrases")]
 
 
 def _newest() -> list[str]:

@@ -4,7 +4,8 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Any
 
     from .notices import Notices
     from .store import Store
@@ -14,6 +15,8 @@ NO_PROGRAM = const(-1)
 
 
 class Gestures:
+    summon: "Callable[[], Any]"  # gives the store's company, which it makes if need be
+
     def __init__(self, store: "Store", notices: "Notices") -> None:
         self.last = b"ready"  # bytes, which the screen can show without allocating
         self.percent = _NO_AMOUNT  # how far the knob is turned, if the last gesture was one
@@ -153,7 +156,9 @@ class Gestures:
             self.announce(b"cancelled" if self._store.mapper.cancel() else b"nothing to cancel")
 
     def undo(self) -> None:
-        if self._store.mapper.designing:
+        if self._store.company is not None and self._store.company.undo():
+            self.announce(b"take dropped")
+        elif self._store.mapper.designing:
             self._store.mapper.release()
             self.announce(b"let go")
         elif self._store.mapper.undo():

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # An RP2350 has the heap to build a mapper among its garbage, and to finish it while it plays.
 IS_ROOMY = getattr(board, "CHIP", "") != "rp2040"
+# It keeps these too, so that a change of song is quick.
+FOR_SONGS = ("rigs", "rig_checks", "rig_building", "songs", "mappings", "loading")
 
 _SHARE = const(8)  # of the free heap, between two collections
 _SHARE_IN_A_HURRY = const(3)
@@ -66,9 +68,13 @@ class Borrowed:
         self._kept = set(sys.modules)
 
     def __exit__(self, *_: object) -> None:
-        # The longest first, so that each is taken from its package before that goes.
-        for name in sorted(set(sys.modules) - self._kept, key=len, reverse=True):
-            del sys.modules[name]
+        let_go(set(sys.modules) - self._kept)
+
+
+def let_go(names: "Any") -> None:
+    # The longest first, so that each is taken from its package before that goes.
+    for name in sorted(names, key=len, reverse=True):
+        if sys.modules.pop(name, None):
             package, _dot, child = name.rpartition(".")
             if package:
                 delattr(sys.modules[package], child)

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 __all__ = (
     "export", "info", "install", "move", "outputs", "pause", "release", "resume", "routes",
     "running", "save_work", "slot_path", "slots", "slots_after", "copies", "copies_after",
-    "rig", "apply_chart", "chart_path", "give_program",
+    "rig", "apply_chart", "chart_path", "give_program", "parts", "take_part", "attach",
+    "check_attachment",
 )  # fmt: skip
 
 
@@ -48,6 +49,8 @@ def running() -> bool:
 def save_work() -> None:
     """Autosave now if anything has changed. This must come before any soft reset."""
     if session.current:
+        if session.current.store.company:
+            between_ticks(session.current.store.company.hush)
         between_ticks(session.current.store.autosave)
 
 
@@ -195,3 +198,54 @@ def give_program(name: str, program: int, replace: bool, check_only: bool = Fals
     if not check_only:
         songs.give_program(name, program)
         between_ticks(songs.write, session.instrument().store)
+
+
+def parts() -> dict[str, str]:
+    """The path of each file of gestures or phrases, by its name."""
+    module = between_ticks(borrow, "parts")
+    return {name: module.path_of(name) for name in module.names()}
+
+
+def take_part(path: str, name: str) -> None:
+    between_ticks(between_ticks(borrow, "parts").take_in, path, name)
+
+
+def check_attachment(family: str, record: "dict[str, Any]") -> None:
+    instrument = session.instrument()
+    between_ticks(instrument.company)
+    wanted, inputs = record.get("channels", 1), instrument.mapper.inputs
+    if wanted > inputs:
+        raise ValueError(
+            f"the classifier takes {wanted} inputs, and the mapping has {inputs}. Start one with "
+            f"new(inputs={wanted})"
+        )
+    between_ticks(borrow, "in_time.records").checked(family, record)
+
+
+def attach(
+    family: str, record: "dict[str, Any]", ranges: "list[list[float]]", slot: str | None
+) -> str | None:
+    """Gives the playing song other gestures or phrases, and any of its inputs that has no range
+    that of `ranges`. With a `slot`, it is saved there. Gives the copy made of unsaved work."""
+    instrument = session.instrument()
+
+    def change() -> str | None:
+        company, store = instrument.company(), instrument.store
+        rescued = store.rescue() if family in store.mapper.metadata else None
+        company.stop_teaching(family)
+        try:
+            before = company.record(family)  # for its settings
+        except ValueError:
+            before = {}
+        company.keep(family, dict(before, **record))
+        unset = [n for n in range(len(ranges)) if tuple(store.rig.ranges[n]) == (0, 1)]
+        if unset:
+            store.edit("set_ranges", {n + 1: ranges[n] for n in unset})
+        if slot is not None:
+            store.save(slot, True)
+        return rescued
+
+    try:
+        return between_ticks(change)
+    finally:
+        between_ticks(instrument.wake)

@@ -11,7 +11,7 @@ from .controls import Pots, Switches
 from .destinations import Destinations
 from .errands import Errands
 from .gestures import Gestures
-from .heap import tidy
+from .heap import IS_ROOMY, tidy
 from .inputs import Inputs
 from .midi_in import MidiIn
 from .ticker import Ticker
@@ -19,6 +19,7 @@ from .ticker import Ticker
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from nisps import Mapper
 
@@ -70,8 +71,6 @@ class Instrument:
         self._changes = self._recoveries = 0
         self._waited = 0  # while learning has no time, 1 and 2 by turns
         self._flash_visits = store.visits
-        self.follow_mapper()
-
         self._budget = Budget(board.TICK_CYCLES // (machine.freq() // 1_000_000) + _PLAY_US)
         stages: list[tuple[str, Callable[[], object]]] = [
             ("loading", self.follow_mapper),
@@ -83,7 +82,10 @@ class Instrument:
             ("the screen", self._show),
             ("autosave", self._keep),
         ]
+        self._stages = stages
         self.ticker = Ticker(stages, self._budget, notices)
+        self.gestures.summon = self.company
+        self.follow_mapper()
 
     @property
     def mapper(self) -> "Mapper":
@@ -105,7 +107,24 @@ class Instrument:
             self.gestures.follow_explore(self.switches.is_on("explore"))
             self.store.mapper.tick(False)
             tidy()
-            self._changes = self.store.changes
+            self._changes, metadata = self.store.changes, self.store.mapper.metadata
+            if (
+                self.store.company
+                or IS_ROOMY
+                and ("gestures" in metadata or "phrases" in metadata)
+            ):
+                self.company().follow()
+
+    def company(self) -> "Any":
+        """What watches for gestures and answers phrases. It takes no heap until it is needed."""
+        if self.store.company is None:
+            if not IS_ROOMY:
+                raise ValueError("Gestures and phrases are for an RP2350: this heap is too small")
+            from .in_time.joining import join
+
+            join(self, self._stages, self._nap)
+            self.follow_mapper()
+        return self.store.company
 
     def wake(self) -> None:
         """Comes before and after whatever acts between two ticks."""
@@ -132,6 +151,8 @@ class Instrument:
         if self.midi_in.thru is not None:
             self.midi_in.thru.end_notes()
             self.destinations.flush()
+        if self.store.company is not None:
+            self.store.company.hush()
         if self._led:
             self._led.value(0)
 

@@ -115,6 +115,9 @@ def _replace(
     A failure may leave no mapper, until `Store.recover` brings the old one back from the flash.
     """
     store.visits += 1
+    if store.company is not None:
+        store.company.hush()
+        store.company.workshop.leave_song()
     rescued, spare = None, store.mapper
     if spare:
         rescued = _make_way(store, path)
@@ -131,6 +134,8 @@ def _replace(
     if reused:
         _take_over(store, spare, rig, name, path)
         return rescued
+    if store.company is not None:
+        store.company.workshop.drop_models()
     spare, arena = _NOTHING, None if store.mapper else store.arena
     mappings = borrow("mappings")
     for hurry in (True, False) if arena and store.generation and not path else (False,):

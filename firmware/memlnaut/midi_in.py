@@ -87,6 +87,8 @@ class MidiIn:
         events = port.events
         # Over USB a byte can be anything, and its kind need not match its status.
         if events[at + 1] > 127 and events[at + 2] | events[at + 3] < 128:
+            if self._store.company is not None:
+                self._store.company.hear(port, at)
             if not self._use(port, events, at) and self.thru is not None:
                 self.thru.pass_on(port, at)
 

@@ -21,6 +21,7 @@ class Remote:
     def __init__(self) -> None:
         self.outbox, self.changes = Outbox(), -1
         self._calibration: Any = None
+        self.watched, self.seen = 0, 0  # which watcher, and how many gestures it had seen
 
     def feed(self, values: list[float]) -> None:
         session.instrument().inputs.feed(values)
@@ -85,6 +86,16 @@ class Remote:
             )
         elif calibration:
             calibration.finish()
+
+    def record_gesture(self, name: str | None, takes: int) -> None:
+        company = session.instrument().company()
+        return company.stop_recording() if name is None else company.start_recording(name, takes)
+
+    def listen(self, on: bool) -> None:
+        session.instrument().company().listen(on)
+
+    def answer(self) -> None:
+        session.instrument().company().answer()
 
     def save(self, name: str | None) -> None:
         store = session.instrument().store
@@ -161,6 +172,7 @@ def _state(news: list[str], with_midi: bool) -> "dict[str, Any]":
     else:
         _remote.changes = -1  # so that the next bridge gets every value
     return {
+        "recognised": _recognised(store.company and store.company.watcher),
         "outputs": list(mapper.output_levels),
         "position": list(mapper.position_levels),
         "learning": mapper.learning,
@@ -170,3 +182,12 @@ def _state(news: list[str], with_midi: bool) -> "dict[str, Any]":
         "news": news + store.notices.take() if store.notices.unread else news,
         "midi": events.hex(),
     }
+
+
+def _recognised(watcher: "Any") -> list[tuple[int, str]]:
+    """Each gesture since the last exchange: its number from 1, and its name."""
+    if not watcher:
+        return []
+    names = watcher.names(_remote.seen if _remote.watched == id(watcher) else watcher.count)
+    _remote.watched, _remote.seen = id(watcher), watcher.count
+    return [(watcher.record["names"].index(name) + 1, name) for name in names]

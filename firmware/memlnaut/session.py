@@ -6,7 +6,7 @@ from nisps.kernels import backend
 from nisps.kernels.on_demand import fetch_compiler
 
 from . import flash
-from .heap import IS_ROOMY, Borrowed, Packed, borrow
+from .heap import FOR_SONGS, IS_ROOMY, Borrowed, Packed, borrow, let_go
 from .notices import Notices
 from .store import Store
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _SHARED = ("settings", "refusals", "routes", "blame")
 # The deepest come first, as nested imports take much of the stack.
 _PLAYING = ("outbox", "midi", "gestures", "controls", "design", "instrument")
-_FOR_SONGS = ("rigs", "rig_checks", "rig_building", "songs", "mappings", "loading")
 
 current: "Instrument | None" = None
 
@@ -34,17 +33,25 @@ def instrument() -> "Instrument":
         del check
         for gpio in getattr(board, "HELD_HIGH", ()):
             Pin(gpio, Pin.OUT, value=1)
+        notices = Notices()
+        if IS_ROOMY and flash.exists(flash.TO_LEARN):
+            from .in_time.lessons import learn_at_boot
+
+            with Packed():
+                learn_at_boot(notices)
+            del learn_at_boot
+            let_go(("memlnaut.in_time.lessons",))
         with Packed():
             # An RP2350 takes its code before the mapper, so that what a load frees is in one
             # piece. A Pico needs that room to build the mapper in.
-            for name in _SHARED + (_PLAYING + _FOR_SONGS) * IS_ROOMY:
+            for name in _SHARED + (_PLAYING + FOR_SONGS) * IS_ROOMY:
                 __import__("memlnaut." + name)
             if IS_ROOMY:
                 fetch_compiler()
                 backend()
             if hasattr(board, "SCREEN"):
-                __import__("memlnaut.screen")
-            notices = Notices()
+                for name in __import__("memlnaut.screen").screen.PAGES:
+                    __import__(name)
             store = Store(notices)
             if flash.exists(flash.PUT_OFF):
                 borrow("loading").take_up(store)

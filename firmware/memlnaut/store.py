@@ -30,12 +30,14 @@ _NOTHING: "Any" = None  # only in the middle of a load
 class Store:
     """It has no mapper until `recover` is called."""
 
+    company: "Any" = None  # in_time/company.py's, once a song has had gestures or phrases
+
     def __init__(self, notices: "Notices") -> None:
         self.visits = 0  # counts slow uses of the flash
         self.generation = 0  # counts the mappers that have played
         self.changes = 0  # counts those, and changes to the rig or the settings
         self.slots_revision = 0  # counts changes to the list of slots
-        self.arena = _new_arena()
+        self.arena = new_arena()
         self.mapper: Mapper = _NOTHING
         self.rig: Rig = _NOTHING
         self.journal = Journal()
@@ -193,6 +195,8 @@ class Store:
         self.slots_revision += 1
         if not self.settings.slot:
             self.autosave()
+        if flash.exists(flash.PARTS):
+            borrow("parts").sweep(self.mapper.metadata)
 
     def write_settings(self) -> None:
         self.visits += 1
@@ -282,13 +286,13 @@ class Store:
         self.slots_revision += self.unread.move_away(path)
 
 
-def _new_arena() -> "Arena | None":
+def new_arena() -> "Arena | None":
     """A Pico's buffers are small, and it has no heap to set aside."""
     try:
         if IS_ROOMY:
             from .arena import Arena
 
-            return Arena()
+            return Arena(flash.exists(flash.PARTS))
     except MemoryError:
         pass
     return None

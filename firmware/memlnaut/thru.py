@@ -5,12 +5,13 @@ from array import array
 from micropython import const
 
 from .design import ECHOING
-from .outbox import CAPACITY, COUNT, Port
+from .outbox import CAPACITY, COUNT, EVENTS, Port
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .notices import Notices
 
+_NOTE_OFF = const(8)
 _CLOCK = const(0xF8)
 _SUSTAIN = const(64)
 _FIRST_MODE = const(120)
@@ -63,7 +64,12 @@ class Thru:
 
     def end_notes(self) -> None:
         for port in self._ports:
-            port.outbox.queue[COUNT] = 0
+            queue, kept = port.outbox.queue, 0
+            for at in range(EVENTS, EVENTS + queue[COUNT]):
+                if queue[at] & 15 == _NOTE_OFF and kept < 16:  # it may end a note of our own
+                    queue[EVENTS + kept] = queue[at]
+                    kept += 1
+            queue[COUNT] = kept
             port.outbox.resend()
             self._end_notes_on(port)
 

@@ -110,7 +110,7 @@ def with_the_heap_locked(model):
     for made in (classifier, on_flash):
         made.fit(0)
         jobs.append((made.trainer, made.takes))
-    classifier.recognise(values, 3)
+    classifier.recogniser.recognise(values, 3)
     micropython.heap_lock()
     for trainer, shelf in jobs:
         trainer.step(shelf)
@@ -118,9 +118,9 @@ def with_the_heap_locked(model):
             pass
     for _ in range(5):
         stream.feed(frame)
-        generator.feed(generator.sample(700, 1000))
+        generator.feed(generator.sample(0.5))
     generator.restart()
-    classifier.recognise(values, 3)
+    classifier.recogniser.recognise(values, 3)
     plain.step(rows)
     micropython.heap_unlock()
     return [trainer.successful for trainer, _ in jobs] + [plain.successful]

@@ -87,6 +87,7 @@ class Passes:
         dropout: float = 0,
         key: View | None = None,
         learning: bool = False,
+        carries: bool = False,
     ) -> None:
         self._p, self._stack = p, stack
         self._wirings: list[Wiring] = []
@@ -97,7 +98,7 @@ class Passes:
             w.shape, w.x, (w.weights, w.biases) = stack.shapes[index], x, views
             x = w.y = out if out and index == last else p.matrix(x.rows, stack.sizes[index + 1])
             self._wirings.append(w)
-            w.first, w.learning = (stack.layers[0], self._wirings[0]), learning
+            w.first, w.learning, w.carries = (stack.layers[0], self._wirings[0]), learning, carries
             stack.layers[index].forward(p, w)
             if key and dropout and index < last:
                 kept = self._dropped[index] = p.matrix(x.rows, x.cols)

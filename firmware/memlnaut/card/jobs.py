@@ -6,7 +6,7 @@ import json
 from micropython import const
 from nisps import DamagedFile, load, save
 
-from .. import flash, listing, loading, rig_checks, slots
+from .. import flash, listing, loading, parts, rig_checks, slots
 from ..settings import Settings, whole_number
 from ..songs import Songs
 from ..ticker import between_ticks
@@ -98,6 +98,11 @@ def back_up(store: "Store") -> "Job":
                 with open(path, "rb") as source, disk.open(f"{folder}/{file}", "wb") as target:
                     yield from _copy(source, target)
                 _add_line(contents, [name, file])
+            for name in parts.names():  # after the songs, as one that no song names may be swept
+                with open(parts.path_of(name), "rb") as source:
+                    with disk.open(f"{folder}/{name}", "wb") as target:
+                        yield from _copy(source, target)
+                _add_line(contents, [None, name])
         disk.rename(folder + "/contents.tmp", folder + _CONTENTS)  # only now is it a backup
     except OSError as error:
         raise OSError(f"No backup was made. {explained(error)}")
@@ -124,7 +129,10 @@ def restore(store: "Store", number: int | None = None) -> "Job":
             rig_checks.check(opening.get("rig"))
             while line := contents.readline(_LONGEST_LINE).strip():
                 name, file = json.loads(line)
-                if not (yield from _fetch(disk, f"{folder}/{file}")):
+                if name is None:
+                    if not (yield from _restore_part(disk, folder, file)):
+                        damaged.append(file)
+                elif not (yield from _fetch(disk, f"{folder}/{file}")) or not _is_whole():
                     damaged.append(name)
                 elif not _same(flash.UPLOAD, slots.path_of(name)):
                     kept += bool(_on_flash(store.adopt, flash.UPLOAD, name))
@@ -157,7 +165,7 @@ def _restore_set_list(store: "Store", saved: Songs, rig: "dict[str, Any]") -> No
 
 
 def _fetch(disk: "Any", path: str) -> "Job":
-    """Whether it is on the card, and whole."""
+    """Whether it is on the card."""
     try:
         source = disk.open(path, "rb")
     except OSError as error:
@@ -168,6 +176,22 @@ def _fetch(disk: "Any", path: str) -> "Job":
         while chunk := source.read(_CHUNK):
             _on_flash(target.write, chunk)
             yield
+    return True
+
+
+def _restore_part(disk: "Any", folder: str, name: str) -> "Job":
+    if flash.exists(parts.path_of(name)) and name.endswith(parts.LEARNT):
+        return True
+    if not (yield from _fetch(disk, f"{folder}/{name}")):
+        return False
+    try:
+        _on_flash(parts.take_in, flash.UPLOAD, name)
+    except ValueError:
+        return False
+    return True
+
+
+def _is_whole() -> bool:
     try:
         load(flash.UPLOAD, unpack=lambda header, _: None)
     except DamagedFile:

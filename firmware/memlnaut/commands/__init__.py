@@ -53,6 +53,13 @@ calibrate = SlowCommand("calibrating", "calibrate")
 card = SlowCommand("cards", "card")
 backup = SlowCommand("cards", "backup")
 restore = SlowCommand("cards", "restore")
+record = Command("showing", "record")
+gestures = Command("showing", "gestures")
+cue = Command("showing", "cue")
+unlearn = Command("showing", "unlearn")
+listen = Command("answering", "listen")
+answer = Command("answering", "answer")
+temperature = Command("answering", "temperature")
 help = SlowCommand("helping", "help")
 status = SlowCommand("running", "status")
 selftest = SlowCommand("checking", "selftest")
@@ -63,5 +70,5 @@ __all__ = (
     "delete", "slots", "new", "forget", "route", "source", "pedal", "focus", "help", "status",
     "start", "stop", "selftest", "relearn", "copies", "next_song", "previous_song", "setlist",
     "programs", "lock", "thru", "teach", "usb", "synth", "axis", "calibrate", "card", "backup",
-    "restore",
+    "restore", "record", "gestures", "cue", "unlearn", "listen", "answer", "temperature",
 )  # fmt: skip

@@ -9,6 +9,10 @@ from .. import session
 from ..ticker import between_ticks
 from .common import as_point
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _SWITCHES = ("pedal", "thru", "usb")
 _STATES = ("learning", "paused", "holding", "designing", "exploring", "jolting")
 
@@ -22,6 +26,8 @@ def status() -> None:
     shape = "-".join([str(size) for size in mapper.shape])
     if store.settings.locked:
         states.append("locked")
+    if store.company:
+        states += _in_time(store.company)
     switched_on = [f", {name} on" for name in _SWITCHES if getattr(store.settings, name)]
     pedal_note = "".join(switched_on)
     gc.collect()
@@ -39,3 +45,14 @@ def status() -> None:
     for notice in instrument.notices.all:
         if notice not in instrument.notices.unread:
             print("earlier:", notice)
+
+
+def _in_time(company: "Any") -> list[str]:
+    watcher, answerer = company.watcher, company.answerer
+    flags = (
+        ("recording", watcher and watcher.recorder),
+        ("listening", answerer and answerer.is_listening),
+        ("answering", answerer and answerer.left),
+        ("training", company.workshop.loan),
+    )
+    return [state for state, is_so in flags if is_so]

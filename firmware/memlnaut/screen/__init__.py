@@ -1,16 +1,15 @@
 """The screen: three pages, worked by the dial or a finger, and drawn a few tiles in each tick."""
 
+import sys
+
 import board
 import micropython
 from micropython import const
 
-from ..heap import Packed
+from ..heap import Packed, let_go
 from .ili9341 import HEIGHT, ILI9341, TILE, WIDTH
-from .menus import SlotsPage
-from .page import tab_at
-from .play import MOST_SHAPES, PlayPage
+from .page import Waiting, tab_at
 from .scene import room_for
-from .setup import SetupPage
 from .touch import Touch
 
 TYPE_CHECKING = False
@@ -30,6 +29,8 @@ _ALL_TILES = WIDTH * HEIGHT // (TILE * TILE)
 _COVERING_TILES = const(4)
 _SPARE_TILES = const(2)
 _FIRST_TICKS = const(6)
+_MINUTE = const(12_000)
+PAGES = ("memlnaut.screen.menus", "memlnaut.screen.play", "memlnaut.screen.setup")
 
 
 class Screen:
@@ -44,22 +45,49 @@ class Screen:
         self.touch: Touch | None = None
         if "touch_cs" in board.SCREEN:
             self.touch = Touch(self._display.spi, board.SCREEN["touch_cs"], store.settings)
-        self._shapes = room_for(MOST_SHAPES)
         self._pixels = bytearray(2 * TILE * TILE)
-        self._slots = SlotsPage(store, notices, gestures)
-        self._setup = SetupPage(store, notices, gestures, inputs, self.touch and self.calibrate)
-        self._pages: list[Page] = [
-            PlayPage(store, notices, gestures, inputs, self._shapes),
-            self._slots,
-            self._setup,
-        ]
-        self._page: Page = self._pages[0]
-        self._changes, self._stale = store.changes, 0
+        self._pages: list[Page] = []
+        self._changes = self._stale = 0
+        self.shapes: Any = None  # the playing page's, which are never let go, as they are large
+        self.idle_ticks = _MINUTE  # since the dial or the glass was last used, up to a minute's
+        self._build_pages()
+
+    def come_back(self) -> bool:
+        """Does a little towards building the pages again. True once it has them."""
+        for name in PAGES:
+            if name not in sys.modules:
+                __import__(name)
+                return False
+        self._build_pages()
+        return True
+
+    def _build_pages(self) -> None:
+        from .menus import SlotsPage
+        from .play import MOST_SHAPES, PlayPage
+        from .setup import SetupPage
+
+        if self._pages:
+            return
+        given = self._store, self._notices, self._gestures
+        shapes = self.shapes = self.shapes or room_for(MOST_SHAPES)
+        slots = SlotsPage(*given)
+        setup = SetupPage(*given, self._inputs, self.touch and self.calibrate)
+        self._pages = [PlayPage(*given, self._inputs, shapes), slots, setup]
+        self._slots: Any = slots
+        self._setup: Any = setup
+        self._changes = self._store.changes
         self._turn_to(0)
+
+    def make_way(self) -> None:
+        """Shows only the last gesture, and gives up the heap of the pages and their code."""
+        if self._pages:
+            self._pages, self._slots, self._setup = [], None, None
+            self._cover_with(Waiting(0, self._store, self._notices, self._gestures))
+            let_go(PAGES)
 
     def follow_store(self) -> None:
         """Lay the playing page out for a new mapper or rig."""
-        if self._changes == self._store.changes:
+        if self._changes == self._store.changes or not self._pages:
             return
         page: Any = self._pages[0]
         if page is not self._slots and page.still_suits():
@@ -67,10 +95,12 @@ class Screen:
         else:
             if self._page is page:
                 self._page = self._slots
+            from .play import PlayPage
+
             self._pages[0] = page = self._slots  # for the moment, as the new one takes its memory
             with Packed(hurry=True):
                 self._pages[0] = PlayPage(
-                    self._store, self._notices, self._gestures, self._inputs, self._shapes
+                    self._store, self._notices, self._gestures, self._inputs, self.shapes
                 )
             if self._index == 0:
                 self._turn_to(0)
@@ -79,7 +109,9 @@ class Screen:
 
     def poll(self, steps: int) -> None:
         """Comes first in each tick, so that the dial never works on a stale list of slots."""
-        if self._slots.revision != self._store.slots_revision and self._page is self._slots:
+        if self.idle_ticks < _MINUTE:
+            self.idle_ticks += 1
+        if self._page is self._slots and self._slots.revision != self._store.slots_revision:
             self._slots.list_slots()
         if steps and self._is_free():
             if self._page.entered:
@@ -104,7 +136,9 @@ class Screen:
         self._notices.banner = b""
         if self._store.settings.locked:
             self._gestures.announce(b"locked")
-        return not self._store.settings.locked
+        else:
+            self.idle_ticks = 0
+        return len(self._pages) > 0 and not self._store.settings.locked
 
     def _follow_finger(self, touch: Touch) -> None:
         if touch.is_new and self._is_free():
@@ -115,6 +149,7 @@ class Screen:
             else:
                 self._attempt(True)
         if not self._store.settings.locked:
+            self.idle_ticks = 0
             self._page.drag(touch.x, touch.y)
 
     @micropython.native  # whose frame is on the stack: its handler would put it on the heap
@@ -132,7 +167,7 @@ class Screen:
         self._cover_with(self._pages[index])
 
     def draw(self, spare_time: bool) -> None:
-        if self._changes != self._store.changes:
+        if self._changes != self._store.changes and self._pages:
             # A new song's values go out first.
             self._stale += 1
             if self._stale < _FIRST_TICKS:

@@ -114,6 +114,11 @@ class Page:
         return self._banner_lines[(self._notices.age_ms() >> 12) % len(self._banner_lines)]
 
 
+class Waiting(Page):
+    def hint(self) -> bytes:
+        return b"Play on. The dial puts this off until later."
+
+
 def tab_at(x: int, y: int) -> int:
     """Or -1."""
     x -= _TABS_LEFT - 7

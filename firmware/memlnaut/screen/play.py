@@ -2,29 +2,34 @@
 
 from array import array
 
-import micropython
 from micropython import const
 
 from .. import names
 from ..heap import borrow
 from ..routes import COARSE, HEAD, NONE, NRPN, ROUTE
+from .marks import (
+    DOTS_AT_ONCE,
+    MARGIN,
+    PAD_LEFT,
+    SIDE,
+    SPAN,
+    TOP,
+    WIDTH,
+    lay_bars,
+    lay_cursor,
+    lay_dots,
+)
 from .page import AMBER, CORAL, GREY, NIGHT, PANEL, RULE, TEAL, VIOLET, WHITE, Page, shortened
 from .painter import HOLLOW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from viper_types import ptr8, ptr32
-
     from ..gestures import Gestures
     from ..inputs import Inputs
     from ..notices import Notices
     from ..store import Store
     from .scene import Group
 
-_TOP = const(32)
-_SIDE = const(160)
-_PAD_LEFT = const(8)
-_MARGIN = const(8)  # keeps the cursor inside the pad
 _DEPTH_LEFT = const(171)
 _BARS_LEFT = const(204)
 _BAR_WIDTH = const(108)
@@ -35,63 +40,6 @@ _NAMES_A_COLUMN = const(16)
 _MOST_NAMES = const(48)
 _MOST_DOTS = const(160)
 MOST_SHAPES = const(32 + _MOST_DOTS + 3 * _MOST_NAMES)
-_DOTS_AT_ONCE = const(16)
-_SPAN = const(_SIDE - 2 * _MARGIN)
-_MIDDLE = const(32768)
-
-# The fields of each shape in a Group.
-_X = const(0)
-_Y = const(1)
-_WIDTH = const(2)
-_HEIGHT = const(3)
-_COLOUR = const(4)
-_ARRANGED = const(5)
-
-
-@micropython.viper
-def _lay_bars(bars: ptr32, sizes: ptr32, levels: ptr32, focused: ptr8, design: ptr32) -> int:
-    # `sizes` has their count, their full width and their usual colour.
-    for index in range(sizes[0]):
-        bars[index * _ARRANGED + _WIDTH] = 1 + (levels[index] * sizes[1] >> 16)
-        colour = sizes[2] if focused[index] else int(GREY)
-        bars[index * _ARRANGED + _COLOUR] = colour if design[index] >> 16 else int(AMBER)
-    return 0
-
-
-@micropython.viper
-def _lay_cursor(shapes: ptr32, position: ptr32, inputs: int, colour: int) -> int:
-    # The ring, its hole, and the mark of the third axis.
-    x = _PAD_LEFT + _MARGIN + (position[0] * _SPAN >> 16)
-    y = _TOP + _SIDE - _MARGIN - ((position[1] if inputs > 1 else _MIDDLE) * _SPAN >> 16)
-    shapes[_X] = x - 7
-    shapes[_Y] = y - 7
-    shapes[_COLOUR] = colour
-    shapes[_ARRANGED + _X] = x - 5
-    shapes[_ARRANGED + _Y] = y - 5
-    if inputs > 2:
-        shapes[2 * _ARRANGED + _Y] = _TOP + _SIDE - _MARGIN - 3 - (position[2] * _SPAN >> 16)
-    return 0
-
-
-@micropython.viper
-def _lay_dots(dots: ptr32, first: int, likes: ptr32, pins: ptr32, here: ptr32, inputs: int) -> int:
-    # `pins` has how many are likes, how many there are with the dislikes, and 0 or HOLLOW.
-    for index in range(_DOTS_AT_ONCE):
-        at = index * _ARRANGED
-        if first + index >= pins[1]:
-            dots[at + _WIDTH] = dots[at + _HEIGHT] = 0
-            continue
-        dots[at + _COLOUR] = int(AMBER if first + index < pins[0] else CORAL) | pins[2]
-        like = (first + index) * inputs
-        radius = 3
-        if inputs > 2:  # a like looks smaller the further away it is on the third axis
-            away = likes[like + 2] - here[2]
-            radius = 4 - ((away if away > 0 else 0 - away) >> 14)
-        up = likes[like + 1] if inputs > 1 else _MIDDLE
-        dots[at + _X] = _PAD_LEFT + _MARGIN + (likes[like] * _SPAN >> 16) - radius
-        dots[at + _Y] = _TOP + _SIDE - _MARGIN - (up * _SPAN >> 16) - radius
-        dots[at + _WIDTH] = dots[at + _HEIGHT] = 2 * radius + 1
-    return 0
 
 
 class PlayPage(Page):
@@ -177,11 +125,11 @@ class PlayPage(Page):
         self._place = (self._place + steps) % len(self._songs)
 
     def tap(self, x: int, y: int) -> None:
-        self._has_finger = x < _PAD_LEFT + _SIDE and _TOP <= y < _TOP + _SIDE
+        self._has_finger = x < PAD_LEFT + SIDE and TOP <= y < TOP + SIDE
 
     def drag(self, x: int, y: int) -> None:
         if self._has_finger:
-            self._inputs.point(_level(x - _PAD_LEFT - _MARGIN), _level(_TOP + _SIDE - _MARGIN - y))
+            self._inputs.point(_level(x - PAD_LEFT - MARGIN), _level(TOP + SIDE - MARGIN - y))
 
     def _layout(self) -> tuple:
         mapper, routes = self.store.mapper, self.store.rig.stored["routes"]
@@ -195,36 +143,36 @@ class PlayPage(Page):
 
     def _build_pad(self) -> None:
         scene, mapper = self.scene, self.store.mapper
-        scene.box(_PAD_LEFT, _TOP, _SIDE, _SIDE, PANEL)
+        scene.box(PAD_LEFT, TOP, SIDE, SIDE, PANEL)
         for quarter in (1, 2, 3):
-            offset = _MARGIN + quarter * _SPAN // 4
-            scene.box(_PAD_LEFT + offset, _TOP, 1, _SIDE, RULE)
-            scene.box(_PAD_LEFT, _TOP + offset, _SIDE, 1, RULE)
+            offset = MARGIN + quarter * SPAN // 4
+            scene.box(PAD_LEFT + offset, TOP, 1, SIDE, RULE)
+            scene.box(PAD_LEFT, TOP + offset, SIDE, 1, RULE)
         depth_width = 5 if mapper.inputs > 2 else 0
-        scene.box(_DEPTH_LEFT, _TOP, depth_width, _SIDE, PANEL)
+        scene.box(_DEPTH_LEFT, TOP, depth_width, SIDE, PANEL)
         self._cursor = scene.group(
             [
-                scene.disc(_PAD_LEFT, _TOP, 15, WHITE),
-                scene.disc(_PAD_LEFT, _TOP, 11, NIGHT),
-                scene.box(_DEPTH_LEFT, _TOP, depth_width, 7, WHITE),
+                scene.disc(PAD_LEFT, TOP, 15, WHITE),
+                scene.disc(PAD_LEFT, TOP, 11, NIGHT),
+                scene.box(_DEPTH_LEFT, TOP, depth_width, 7, WHITE),
             ]
         )
         self._dots = [
-            scene.hidden_discs(_DOTS_AT_ONCE)
-            for _ in range(0, min(mapper.pins.room, _MOST_DOTS), _DOTS_AT_ONCE)
+            scene.hidden_discs(DOTS_AT_ONCE)
+            for _ in range(0, min(mapper.pins.room, _MOST_DOTS), DOTS_AT_ONCE)
         ]
         self._next_dots, self._pins = 0, array("i", (0, 0, 0))
         self._likes, self._likes_revision = mapper.like_levels(), mapper.likes_revision
 
     def _build_bars(self) -> None:
         scene, count = self.scene, self.store.mapper.outputs
-        pitch = min(_SIDE // count, 40)
+        pitch = min(SIDE // count, 40)
         height = max(1, pitch * 7 // 10)
-        first = _TOP + (_SIDE - pitch * count + pitch - height) // 2
+        first = TOP + (SIDE - pitch * count + pitch - height) // 2
         tops = range(first, first + pitch * count, pitch)
         self._sizes = array("i", (count, _BAR_WIDTH, TEAL))
         if count > _MOST_LABELS:
-            scene.box(_BARS_LEFT, _TOP, _BAR_WIDTH, _SIDE, PANEL)
+            scene.box(_BARS_LEFT, TOP, _BAR_WIDTH, SIDE, PANEL)
         else:
             for index, y in enumerate(tops):
                 scene.box(_BARS_LEFT, y, _BAR_WIDTH, height, PANEL)
@@ -236,10 +184,8 @@ class PlayPage(Page):
         scene, count = self.scene, len(titles)
         columns = -(-count // _NAMES_A_COLUMN)
         rows, across = -(-count // columns), (_NAMES_WIDTH + 4) // columns
-        pitch, letters = min(_SIDE // rows, 24), (across - 3) // 6
-        places = [
-            (_NAMES_LEFT + n // rows * across, _TOP + n % rows * pitch) for n in range(count)
-        ]
+        pitch, letters = min(SIDE // rows, 24), (across - 3) // 6
+        places = [(_NAMES_LEFT + n // rows * across, TOP + n % rows * pitch) for n in range(count)]
         height, self._sizes = max(2, pitch - 14), array("i", (count, across - 4, TEAL))
         for index, (x, y) in enumerate(places):
             scene.box(x, y + 8, across - 4, height, RULE)
@@ -262,14 +208,14 @@ class PlayPage(Page):
 
     def _refresh_bars(self) -> None:
         mapper, bars, self._sizes[2] = self.store.mapper, self._bars, self._mood(TEAL)
-        _lay_bars(
+        lay_bars(
             bars.wanted, self._sizes, mapper.output_levels, mapper.focused, mapper.playback.design
         )
         self.scene.arrange(bars)
 
     def _refresh_cursor(self) -> None:
         mapper = self.store.mapper
-        _lay_cursor(self._cursor.wanted, mapper.position_levels, mapper.inputs, self._mood(WHITE))
+        lay_cursor(self._cursor.wanted, mapper.position_levels, mapper.inputs, self._mood(WHITE))
         self.scene.arrange(self._cursor)
 
     def _refresh_dots(self) -> None:
@@ -280,9 +226,9 @@ class PlayPage(Page):
         self._pins[1] = self._pins[0] + mapper.dislike_count
         self._pins[2] = 0 if mapper.pinned else HOLLOW
         dots = self._next_group()
-        _lay_dots(
+        lay_dots(
             dots.wanted,
-            self._next_dots * _DOTS_AT_ONCE,
+            self._next_dots * DOTS_AT_ONCE,
             self._likes,
             self._pins,
             mapper.position_levels,
@@ -293,7 +239,7 @@ class PlayPage(Page):
     def _next_group(self) -> "Group":
         """Those that are not in use, and show nothing, have no turn."""
         turn = (self._next_dots + 1) % len(self._dots)
-        if turn * _DOTS_AT_ONCE >= self._pins[1] and not self._dots[turn].wanted[_WIDTH]:
+        if turn * DOTS_AT_ONCE >= self._pins[1] and not self._dots[turn].wanted[WIDTH]:
             turn = 0
         self._next_dots = turn
         return self._dots[turn]
@@ -305,4 +251,4 @@ class PlayPage(Page):
 
 
 def _level(pixels: int) -> int:
-    return max(0, min(65535, pixels * 65535 // _SPAN))
+    return max(0, min(65535, pixels * 65535 // SPAN))

@@ -3,7 +3,7 @@
 import board
 import machine
 
-from ..heap import borrow
+from ..heap import IS_ROOMY, borrow
 from .menus import Menu
 from .page import shortened
 
@@ -23,6 +23,8 @@ def _ranged_right(texts: "Any") -> list[bytes]:
 
 
 _OFF_ON, _NO_YES = _ranged_right(("off", "on")), _ranged_right(("no", "yes"))
+_CHOOSE = _ranged_right(("choose",))
+_TAKES = 5
 _CHANNELS = _ranged_right(range(1, 17))
 
 
@@ -52,7 +54,7 @@ class SetupPage(Menu):
             (b"Foot controller", _OFF_ON, settings.pedal, lambda on: self._set(pedal=on > 0)),
             (b"MIDI channel", _CHANNELS, channel - 1, self._set_channel),
             (b"Forget all likes", _NO_YES, 0, lambda _: self.gestures.switch("forget", True)),
-            (b"Synthesiser", _ranged_right(("choose",)), 0, self._apply_chart),
+            (b"Synthesiser", _CHOOSE, 0, self._apply_chart),
             (b"Pass notes on", _OFF_ON, settings.thru, lambda on: self._set(thru=on > 0)),
             (b"Calibrate inputs", _NO_YES, 0, self._calibrate_inputs),
         ]
@@ -60,10 +62,21 @@ class SetupPage(Menu):
             rows.append((b"Calibrate touch", _NO_YES, 0, lambda _: self._calibrate_touch()))
         if hasattr(machine, "USBDevice"):
             rows.append((b"USB MIDI", _OFF_ON, settings.usb, lambda on: self._set(usb=on > 0)))
+        later: list[Any] = []
+        if IS_ROOMY:
+            company = self.store.company
+            listening = bool(company and company.answerer and company.answerer.is_listening)
+            later = [
+                (b"Record gesture", _CHOOSE, 0, self._record),
+                (b"Unlearn gesture", _CHOOSE, 0, self._unlearn),
+                (b"Listen to notes", _OFF_ON, listening, self._listen),
+                (b"Answer", _NO_YES, 0, lambda _: self.gestures.summon().answer()),
+            ]
         if hasattr(board, "CARD"):
             rows.append((b"Back up to card", _NO_YES, 0, lambda _: self._begin("back_up")))
             rows.append((b"Restore songs", _NO_YES, 0, lambda _: self._begin("restore")))
             rows.append((b"List C++ models", _NO_YES, 0, lambda _: self._begin("list_models")))
+        rows += later
         self._first_model, choices = 1 + len(rows), _ranged_right(("", "load"))
         rows += [(shortened(model), choices, 0, self._load_model) for model in self._models]
         self._rows, self.rows = rows, 1 + len(rows)
@@ -80,6 +93,11 @@ class SetupPage(Menu):
         if name == b"Synthesiser":
             self._charts = borrow("charts").available()
             self.choices = _ranged_right(["cancel"] + self._charts)
+        elif self.choices is _CHOOSE:
+            company = self.store.company
+            self._names_known = company.record("gestures")["names"] if company else []
+            more = ["new", "stop"] * (name == b"Record gesture")
+            self.choices = _ranged_right(["cancel"] + more + self._names_known)
 
     def take(self, choice: int) -> None:
         if choice != self._rows[self.row - 1][2]:
@@ -98,6 +116,19 @@ class SetupPage(Menu):
         path = borrow("charts").find(self._charts[choice - 1])
         rescued = borrow("synths").apply(self.store, path)
         self.gestures.announce(b"applied, old kept" if rescued else b"chart applied")
+
+    def _record(self, choice: int) -> None:
+        company, known = self.gestures.summon(), self._names_known
+        if choice == 2:
+            return company.stop_recording()
+        fresh = [f"shape {n}" for n in range(1, len(known) + 2) if f"shape {n}" not in known]
+        company.start_recording(fresh[0] if choice == 1 else known[choice - 3], _TAKES)
+
+    def _unlearn(self, choice: int) -> None:
+        self.gestures.summon().unlearn("gestures", self._names_known[choice - 1])
+
+    def _listen(self, choice: int) -> None:
+        self.gestures.summon().listen(choice > 0)
 
     def _calibrate_inputs(self, _: int) -> None:
         calibration = borrow("calibration")
@@ -121,5 +152,5 @@ class SetupPage(Menu):
         if isinstance(outcome, list):
             self._models = outcome
             self.list_rows()
-            outcome = f"The card has {len(outcome)} C++ models, listed below this row"
+            outcome = f"The card has {len(outcome)} C++ models, listed at the end of this page"
         self.store.notices.add(outcome)

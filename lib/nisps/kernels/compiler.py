@@ -20,12 +20,13 @@ from .code import (
 )
 from .instructions import Instruction, count
 from .views import ONE, Buffer, View, largest, overlap
-from .words import copy, large_zeros, zeros
+from .words import copy, large_zeros, lenders, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
+_PIECE = const(48)  # words
 _MOST_SLOTS = const(128)
 _LARGEST_OFFSET = const(0x7FFFFF)
 
@@ -42,10 +43,12 @@ class Compiler:
         # What each slot holds: a buffer, a function or nothing.
         self._slots: list[Any] = [self.rows.buffer] + list(arguments)
         self._slots += [None] * (MACHINE - len(self._slots)) + [backend.machine]
-        self._words = array("i")
+        # The words are in pieces until the end, as the heap may have no room for one to grow.
+        self._pieces = [array("i")]
+        self._count = 0
         self._held: list[Instruction] = []
         self._marks: dict[str, int] = {}
-        self._skips: list[tuple[str, int]] = []
+        self._skips: list[tuple[str, int, array, int]] = []
         self._price = 0
         self._all_native = backend.machine is not None
 
@@ -65,11 +68,11 @@ class Compiler:
                 return
             self._encode(kind(self._most, *operands))
             self._encode(None)
-            self._skips.append((name, len(self._words)))
+            self._skips.append((name, self._count, self._pieces[-1], len(self._pieces[-1]) - 1))
             return
         if kind is kinds.lay:
             self._encode(None)
-            return self._encode(operands[0](len(self._words), self._price))
+            return self._encode(operands[0](self._count, self._price))
         for index in (2, 3) if kind is kinds.elementwise else ():
             if not isinstance(operands[index], View):
                 operands[index] = self.constant((operands[index],))
@@ -93,9 +96,12 @@ class Compiler:
             raise ValueError(f"no mark {self._skips[0][0]!r} follows a skip to it")
         slots = self._slots
         start = ADDRESSES + (len(slots) if self._backend.machine else 0)
-        words = zeros("i", start + len(self._words))
-        copy(words, start, self._words, 0, len(self._words))
-        words[ROWS], words[START], words[END] = self._most, start, start + len(self._words)
+        end = start + self._count
+        words = lenders[1] and lenders[1](end) or zeros("i", end)
+        words[ROWS], words[START], words[END] = self._most, start, end
+        while self._pieces:
+            end -= len(self._pieces[-1])
+            copy(words, end, self._pieces[-1], 0, len(self._pieces.pop()))
         words[PRICE] = min(self._price, WHOLE)
         table: list[Any] = [words, 0, 0, 0] + slots[MACHINE:]
         names = []
@@ -115,16 +121,16 @@ class Compiler:
         return Code(table, tuple(names), marks, self._all_native)
 
     def _mark(self, name: str) -> None:
-        here = self._marks[name] = len(self._words)
-        for wanted, after in self._skips[:]:
+        here = self._marks[name] = self._count
+        for wanted, after, piece, at in self._skips:
             if wanted == name:
-                self._words[after - 1] = here - after
-                self._skips.remove((wanted, after))
+                piece[at] = here - after
+        self._skips = [skip for skip in self._skips if skip[0] != name]
 
     def _encode(self, following: Instruction | None) -> None:
         """An instruction is held back, in case a later one can be fused into it. Arithmetic on
         single words waits behind it, and so does not come between the two."""
-        most, held, words = self._most, self._held, self._words
+        most, held = self._most, self._held
         if following:
             apart = True
             for view in following.views:
@@ -157,14 +163,19 @@ class Compiler:
             self._price += price
             if made.name in kinds.RULES and made.cols > 0:
                 head, price = head | CUTTABLE, price // cols + 1
+            if len(self._pieces[-1]) > _PIECE:
+                self._pieces.append(array("i"))
+            words = self._pieces[-1]
+            self._count -= len(words)
             words.extend(array("i", (head, min(price, WHOLE), count(made.rows), count(made.cols))))
             for view in made.views:
                 buffer = view.buffer
                 while buffer.home:
-                    buffer.places.append(len(words))
+                    buffer.places.append(self._count + len(words))
                     buffer = buffer.home
                 words.append(view.offset << 8 | self._slot(buffer) << 1 | (view.step > 0))
             words.extend(array("i", made.numbers))
+            self._count += len(words)
 
     def _slot(self, thing: "Any") -> int:
         for slot, other in enumerate(self._slots):

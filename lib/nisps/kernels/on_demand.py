@@ -30,6 +30,6 @@ def fetch_compiler() -> None:
 
 
 def release_compiler() -> None:
-    for name in _MODULES:
+    for name in _MODULES["nisps.kernels.fpu" in sys.modules :]:  # which holds on to the first
         if sys.modules.pop("nisps.kernels." + name, None):
             delattr(sys.modules["nisps.kernels"], name)

@@ -17,8 +17,10 @@ NAN = const(256)
 _LOW_30 = const(0x3FFFFFFF)
 
 # While a program has put a function here, it is asked first for each large buffer. Given a count,
-# it gives a memoryview of so many zeroed floats, or None.
-lenders: "list[Any]" = [None]
+# it gives a memoryview of so many zeroed floats, or None. A second gives ints, for programs.
+lenders: "list[Any]" = [None, None]
+# One that is put here is called at each record of a program, as compiling can take a second.
+breathers: "list[Any]" = [None]
 
 
 def large_zeros(typecode: str, count: int) -> array:

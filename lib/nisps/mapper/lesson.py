@@ -151,6 +151,10 @@ class Lesson:
         self._step = Step(stack, batches, batches, self.optimizer, self.state, gradients)
         self._price = self._step.code.price()
 
+    def buffers(self) -> list[array]:
+        """Those that playing has no use for."""
+        return [self._before, self.state.moments.values, self._step.code.array("work")]
+
     def start_over(self, seed: int) -> None:
         clear(self.progress, KNOB)
         self.progress[_RANDOM], self.progress[_NEXT_LIKE] = mix(seed, 1), 0

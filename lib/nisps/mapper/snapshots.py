@@ -36,6 +36,9 @@ class Snapshots:
         code = mapping.copying
         self._parts = code.entry, code.handle, mapping.weights, mapping.draft, self._weights
 
+    def buffers(self) -> list[array]:
+        return self._weights + [self._pages]
+
     def take(self, of_audition: bool = False) -> None:
         slot = _vacancy(self._stamps, self.depth, of_audition)
         stamp = (self.latest() | 1) + 1 + of_audition

@@ -10,14 +10,15 @@ from ..classes import class_names, index_of
 from ..kernels.losses import softmax
 from ..kernels.on_demand import new_program
 from ..kernels.views import Buffer, View
-from ..kernels.words import bound, copy, largest_at, single, zeros
+from ..kernels.words import copy, single, zeros
 from ..layers import Dense
 from ..network import Sequential
 from ..optimisers import Adam, Optimizer
-from ..stack import Stack
+from ..stack import Passes, Stack
 from . import outline
 from .model import Model
-from .takes import FRAMES, MOST_CHANNELS, Resampler
+from .recogniser import FRAMES, Recogniser, Resampler
+from .takes import MOST_CHANNELS, flatten, lay_out
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from ..packing import Reader, Writer
     from .shelf import Shelf
 
-NONE = const(-1)
 RATE = 0.001
 # For each kind: the frames that it sees, its hidden sizes, and the steps of a fit.
 MODELS = {"conv": (25, (12, 16), 1900), "gru": (13, (24,), 3000)}
@@ -67,15 +67,14 @@ class SequenceClassifier(Model):
         self._optimizer, self.model, self.same_units = optimizer, model, bool(same_units)
         self.hidden = tuple(hidden or MODELS[model][1])
         self.net = Sequential(shape, layers, seed)
-        self._gains, self._sizes = zeros("f", channels), zeros("f", 2)
-        self._resampler, self._features = Resampler(channels), zeros("f", self.net.shape[0])
-        self._plain = self._compile_outline(shape[0] + 1)
-        self._chances, self._shown = zeros("f", len(classes)), zeros("f", len(classes))
-        self._is_none = zeros("i", 1)
-        self._judgement = self._compile_judgement()
+        self._resampler, self._shown = Resampler(channels), zeros("f", len(classes))
+        self._made = made = Recogniser(
+            self._resampler, self.net.parameters, self.net.shape[0], len(classes)
+        )
+        self._gains, self._sizes = made.gains, made.sizes
+        made.outlining = self._compile_outline(shape[0] + 1)
         self._answers = [(name, self._shown) for name in self._classes + (None,)]
         self._takes: Shelf | None = None
-        self._values = self._gains  # the flat take that was last found to be an array('f')
 
     @property
     def channels(self) -> int:
@@ -84,6 +83,15 @@ class SequenceClassifier(Model):
     @property
     def classes(self) -> tuple[str, ...]:
         return self._classes
+
+    @property
+    def recogniser(self) -> Recogniser:
+        """Its programs are laid out at the first use, as training alone has no need of them."""
+        made = self._made
+        if not hasattr(made, "judging"):
+            lay_out(self._resampler)
+            made.judging = self._compile_judging()
+        return made
 
     @property
     def takes(self) -> "Shelf":
@@ -104,7 +112,8 @@ class SequenceClassifier(Model):
 
     def add(self, frames: "Any", label: str, to: "Shelf | None" = None) -> None:
         number = array("i", (index_of(label, self._classes),))
-        self._resampler.from_rows(frames)
+        self.recogniser.resampler.resample(flatten(frames, self._channels), len(frames))
+        self._resampler.forget()
         copy(self._resampler.take, FRAMES * self._channels, number, 0, 1)
         (self.takes if to is None else to).append(self._resampler.take)
 
@@ -154,26 +163,17 @@ class SequenceClassifier(Model):
         least = math.inf
         for index in range(len(self.takes)):
             self.takes.read(index, self._resampler.take)
-            self._outline()
+            self._made.outline()
             least = min(least, self._sizes[_SIZE])
         self._sizes[_LEAST] = single(least / _REST)
 
     def predict(self, frames: "Any", or_none: bool = True) -> tuple[str | None, array]:
         """The label, or None for none of these; and each class's probability if it is one of them,
         in an array that is reused."""
-        self._resampler.from_rows(frames)
-        answer = self._answers[self._judge(or_none)]
-        self._shown[:] = self._chances
-        return answer
-
-    def recognise(self, values: array, count: int) -> int:
-        """The number of the class of the first `count` frames of a flat array('f'), or NONE.
-        It allocates nothing, given the same array as last time."""
-        if values is not self._values:
-            checks.floats("values", values)
-            self._values = values
-        self._resampler.from_values(values, count)
-        return self._judge(True)
+        number = self.recogniser.recognise(flatten(frames, self._channels), len(frames), or_none)
+        self._resampler.forget()
+        self._shown[:] = self.recogniser.chances
+        return self._answers[number]
 
     def new_optimizer(self) -> Optimizer:
         return self._optimizer or Adam(RATE, self._decay)
@@ -181,7 +181,7 @@ class SequenceClassifier(Model):
     def new_course(self, rows: int) -> "Any":
         from .variations import Variations
 
-        return Variations(self.net.stack, self._gains, self._plain, rows)
+        return Variations(self.net.stack, self._gains, self._made.outlining, rows)
 
     def pack(self, file: "Writer") -> "dict[str, Any]":
         tutoring, takes = self.tutoring, self._takes
@@ -214,23 +214,9 @@ class SequenceClassifier(Model):
             made.takes.append(row)
         return made
 
-    def _outline(self) -> None:
-        if self._plain.run(self._resampler.take, self._features):
-            raise ValueError("the take is so large that it overflows float32")
-
-    def _judge(self, or_none: bool) -> int:
-        if not bound(self._gains, self._channels):
-            raise ValueError("the classifier has not been fitted")
-        self._outline()
-        if self._judgement.run(self.net.predict(self._features)):
-            raise ValueError("the network overflows float32")
-        if or_none and self._is_none[0]:
-            return NONE
-        return largest_at(self._chances, len(self._classes))
-
     def _compile_outline(self, points: int) -> "Any":
         take = Buffer("take", FRAMES * self._channels)
-        features = Buffer("features", len(self._features))
+        features = Buffer("features", self.net.shape[0])
         p = new_program(take, features)
         scaled = outline.scaled_take(p, take, Buffer("gains", self._gains))
         path = outline.add_path(p, scaled, outline.even_places(p, points))
@@ -238,17 +224,15 @@ class SequenceClassifier(Model):
         outline.add_features(p, features, path)
         return p.compile()
 
-    def _compile_judgement(self) -> "Any":
-        count, sizes = len(self._classes), Buffer("sizes", self._sizes)
-        logits, chances = (
-            Buffer("logits", count + 1).whole(),
-            Buffer("chances", self._chances).whole(),
-        )
-        p = new_program(logits.buffer)
-        with_none, is_none = p.vector(count + 1), Buffer("is none", self._is_none).whole()
+    def _compile_judging(self) -> "Any":
+        made, stack, count = self._made, self.net.stack, len(self._classes)
+        parameters, features = Buffer("parameters", stack.size), Buffer("features", stack.sizes[0])
+        p = new_program(parameters, features)
+        logits = Passes(p, stack, parameters, features.whole()).outputs
+        chances, sizes = Buffer("chances", made.chances).whole(), Buffer("sizes", made.sizes)
         softmax(p, chances, logits.columns(0, count), chances)
-        softmax(p, with_none, logits, with_none)
-        doubt = with_none.columns(count)
+        softmax(p, logits, logits, logits)
+        doubt, is_none = logits.columns(count), Buffer("is none", made.is_none).whole()
         p.above(doubt, doubt, _DOUBT)
         p.above(is_none, View(sizes, _LEAST), View(sizes, _SIZE))
         p.add(is_none, is_none, doubt)

@@ -3,7 +3,7 @@
 from .. import checks
 from ..kernels.loops import Loop
 from ..kernels.on_demand import activations
-from ..layers import Dense, Wiring, register_layer
+from ..layers import Dense, Wiring
 from .frames import LARGEST, add_product, begin_sum, each_frame, frames_and_channels
 
 TYPE_CHECKING = False
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from ..kernels.program import Program
 
 
-@register_layer
 class Conv1D(Dense):
     """A dense layer on each window of `kernel` frames. Its weights are [filter][frame][channel],
     and `padding` frames of zeros lie at each end of its input."""

@@ -3,7 +3,7 @@
 from .. import checks
 from ..kernels.loops import Loop
 from ..kernels.views import View
-from ..layers import Layer, Wiring, register_layer
+from ..layers import Layer, Wiring
 from .frames import (
     LARGEST,
     add_product,
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ..kernels.program import Program
 
 
-@register_layer
 class Embedding(Layer):
     """Each input is a token's number. Its table counts among the biases, as it does not decay."""
 
@@ -76,7 +75,6 @@ class Embedding(Layer):
         return matrix(row, self.tokens, self.size)
 
 
-@register_layer
 class TiedOutput(Layer):
     """Logits for each frame: its product with each of the Embedding's first `tokens` rows, and a
     bias of its own."""

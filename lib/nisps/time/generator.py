@@ -3,28 +3,25 @@
 import math
 from array import array
 
-import micropython
 from micropython import const
 
 from .. import checks
 from ..kernels.losses import softmax
 from ..kernels.on_demand import new_program
 from ..kernels.views import Buffer
-from ..kernels.words import largest_at, mix, zeros
+from ..kernels.words import copy, zeros
 from ..network import Sequential
 from ..optimisers import Adam, Optimizer
-from ..stack import Stack
+from ..stack import Passes, Stack
 from .convolution import Conv1D
 from .embedding import Embedding, TiedOutput
 from .model import Model
 from .recurrence import GRU
-from .stream import Stream
+from .sampler import Sampler
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Sequence
-
-    from viper_types import ptr32
 
     from ..packing import Reader, Writer
     from .shelf import Shelf
@@ -82,13 +79,18 @@ class Generator(Model):
         self._arithmetic = ARITHMETIC  # of its last training, and that one's rate:
         self._last_rate = self._options["rate"]
         self.net = Sequential(1, layers, seed)
-        self._stream, self._frame = Stream(self.net), zeros("f", 1)
-        self._key = array("i", (seed, 0))  # of sampling, and how many have been drawn
-        self._heat = array("f", (1, 1))
-        self._chances, self._shares = zeros("f", len(tokens)), zeros("i", len(tokens))
-        self._tempered = zeros("f", len(tokens))
-        self._softmax = self._compile_softmax()
-        self.restart()
+        self._made = made = Sampler(self.net.parameters, len(tokens), seed)
+        self._key, self._chances = made.key, zeros("f", len(tokens))
+
+    @property
+    def sampler(self) -> Sampler:
+        """Its programs are laid out at the first use, as training alone has no need of them."""
+        made = self._made
+        if not hasattr(made, "sharing"):
+            made.stepping = self._compile_stepping()
+            made.restart()
+            made.sharing = self._compile_sharing()
+        return made
 
     @property
     def tokens(self) -> "tuple[int | str, ...]":
@@ -176,22 +178,19 @@ class Generator(Model):
         starts afresh too."""
         if seed is not None:
             self._key[0], self._key[1] = checks.whole("seed", seed, 0, checks.LARGEST_SEED), 0
-        self._stream.restart()
-        return self._take(len(self._tokens))
+        self.sampler.restart()
+        return self._next()
 
     def feed(self, token: "int | str") -> array:
         """The next token's probabilities, in the order of `tokens`, in an array that is reused."""
-        return self._take(self.number_of(token))
+        self.sampler.feed(self.number_of(token))
+        return self._next()
 
-    def sample(self, temperature: float = 1.0, unit: int = 1) -> "Any":
-        """Draws a next token, and does not feed it. The temperature is in 1/unit, so that one that
-        changes can be an int, which allocates nothing. At 0 it is the likeliest."""
-        if not isinstance(temperature, _NUMBERS) or not 0 <= temperature <= HOTTEST * unit:
+    def sample(self, temperature: float = 1.0) -> "Any":
+        """Draws a next token, and does not feed it. At a temperature of 0 it is the likeliest."""
+        if not isinstance(temperature, _NUMBERS) or not 0 <= temperature <= HOTTEST:
             raise _bad_temperature(temperature)
-        self._share_out(temperature, unit, self._tempered)
-        if not temperature:
-            return self._tokens[largest_at(self._shares, len(self._tokens))]
-        return self._tokens[_draw(self._shares, len(self._tokens), self._key)]
+        return self._tokens[self.sampler.draw(temperature, 1)]
 
     def generate(self, count: int, temperature: float = 1.0) -> "list[Any]":
         """Goes on from what it has been fed, for `count` tokens."""
@@ -246,32 +245,32 @@ class Generator(Model):
         for word in made._key:
             checks.whole("the sampler's state", word, 0, checks.LARGEST_SEED)
         made.read_model(header, file)
-        made.restart()
         return made
 
     def _shelved(self, sequences: "Any") -> "Shelf":
         return sequences if hasattr(sequences, "tally") else self.shelf(sequences)
 
-    def _take(self, number: int) -> array:
-        self._frame[0] = number
-        self._logits: Any = self._stream.feed(self._frame)
-        if len(self._chances) != len(self._tokens):  # a caller has resized it
+    def _next(self) -> array:
+        """A copy, as a caller may resize what it is given."""
+        if len(self._chances) != len(self._tokens):
             self._chances = zeros("f", len(self._tokens))
-        self._share_out(1, 1, self._chances)
+        copy(self._chances, 0, self.sampler.chances(), 0, len(self._tokens))
         return self._chances
 
-    def _share_out(self, temperature: float, unit: int, chances: array) -> None:
-        self._heat[0], self._heat[1] = temperature, unit
-        if self._softmax.run(self._logits, chances):
-            raise ValueError("the network overflows float32")
+    def _compile_stepping(self) -> "Any":
+        parameters, token = Buffer("parameters", self.net.stack.size), Buffer("token", 1)
+        p, logits = new_program(parameters, token), Buffer("logits", self._made.logits).whole()
+        Passes(p, self.net.stack, parameters, token.whole(), logits, carries=True)
+        return p.compile()
 
-    def _compile_softmax(self) -> "Any":
-        logits, heat = Buffer("logits", len(self._tokens)).whole(), Buffer("heat", self._heat)
-        chances, shares = (
-            Buffer("chances", logits.cols).whole(),
-            Buffer("shares", self._shares).whole(),
+    def _compile_sharing(self) -> "Any":
+        made = self._made
+        logits, shares = (
+            Buffer("logits", made.logits).whole(),
+            Buffer("shares", made.shares).whole(),
         )
-        p = new_program(logits.buffer, chances.buffer)
+        chances, heat = Buffer("chances", logits.cols).whole(), Buffer("heat", made.heat)
+        p = new_program(chances.buffer)
         temperature = p.vector()
         p.div(temperature, heat.take(), heat.take())
         p.maximum(temperature, temperature, _COLDEST)
@@ -307,18 +306,3 @@ def _unknown(token: "Any") -> ValueError:
 
 def _bad_temperature(temperature: "Any") -> ValueError:
     return ValueError(f"temperature must be from 0 to {HOTTEST}, not {temperature!r}")
-
-
-@micropython.viper
-def _draw(shares: ptr32, count: int, key: ptr32) -> int:
-    total = 0
-    for at in range(count):
-        total += shares[at]
-    # A sum of probabilities is within rounding of 1, so this is within rounding of even.
-    left = (int(mix(mix(key[0], 0), key[1])) >> 6) % total
-    key[1] = key[1] + 1 & 0x3FFFFFFF
-    at = 0
-    while left >= shares[at]:
-        left -= shares[at]
-        at += 1
-    return at

@@ -1,19 +1,15 @@
 # What the network sees of a take: points that are evenly spread along its path, so that speed and
 # pauses count for little, centred and of one size, each with the step that led to it.
 
-import micropython
 from micropython import const
 
 from ..kernels.views import Buffer, View
-from .takes import FRAMES
+from .recogniser import FRAMES, locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from viper_types import object, ptr32
-
     from ..kernels.program import Program
 
-_OPERANDS = const(4)
 _STEPS = const(39)  # between a take's frames
 # Places along a take are ints. A sixth of the whole goes to time, so that rhythm still shows.
 _PATH = const(940_000)
@@ -48,7 +44,7 @@ def add_path(p: "Program", take: View, places: View) -> View:
     picks, parts, wholes = [found.some_rows(row) for row in range(3)]
     p.mul(parts, places, _WHOLE)
     p.to_int(parts, parts)
-    p.call("locate", _locate, _CYCLES, (found, lengths), points)
+    p.call("locate", locate, _CYCLES, (found, lengths), points)
     p.from_int(found.some_rows(1, 2), found.some_rows(1, 2))
     p.div(parts, parts, wholes)
     path = p.matrix(points, channels)
@@ -92,26 +88,3 @@ def _add_sizing(p: "Program", values: View, size: View) -> None:
     p.add(factor, size, _TINY)
     p.div(factor, 1, factor)
     p.mul(values, values, factor)
-
-
-@micropython.viper
-def _locate(table: object, code: ptr32, at: int) -> int:
-    # The second row of the first view has places, and the second view the length of each step.
-    # For each place, the rows get its step, how far into that it is, and the step's length.
-    work = ptr32(table[code[at + _OPERANDS] >> 1 & 127])  # which holds both
-    points = code[at + _OPERANDS + 2]
-    first = code[at + _OPERANDS + 1] >> 8
-    at = code[at + _OPERANDS] >> 8
-    step = passed = 0
-    length = work[first]
-    for point in range(at, at + points):
-        into = work[point + points] - passed
-        while into > length and step < _STEPS - 1:
-            passed += length
-            into -= length
-            step += 1
-            length = work[first + step]
-        work[point] = step
-        work[point + points] = into if into < length else length
-        work[point + 2 * points] = length
-    return 0

@@ -3,7 +3,7 @@
 from .. import checks
 from ..kernels.loops import Loop
 from ..kernels.views import View
-from ..layers import Layer, Wiring, register_layer
+from ..layers import Layer, Wiring
 from .frames import LARGEST, frames_and_channels
 
 TYPE_CHECKING = False
@@ -46,7 +46,6 @@ class Pool(Layer):
                 add(p, *frames + results)
 
 
-@register_layer
 class MaxPool1D(Pool):
     NAME = "max_pool1d"
 
@@ -60,7 +59,6 @@ class MaxPool1D(Pool):
             self._each(p, w, _pass_to_the_first_largest, (w.x, w.x_error), (w.y, w.error))
 
 
-@register_layer
 class MeanPool1D(Pool):
     NAME = "mean_pool1d"
 

@@ -9,7 +9,7 @@ from ..kernels.loops import Loop
 from ..kernels.on_demand import activations
 from ..kernels.views import View, largest
 from ..kernels.words import single
-from ..layers import Layer, Wiring, register_layer
+from ..layers import Layer, Wiring
 from .frames import LARGEST, add_product, add_rows, begin_sum, frames_and_channels, matrix
 
 TYPE_CHECKING = False
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from ..kernels.program import Program
 
 
-@register_layer
 class GRU(Layer):
     """It gives its last state, or with `sequence`, its state after each frame. The weights are the
     input's and then the state's, each as [r, z, n][unit][source]; the biases likewise."""

@@ -3,8 +3,6 @@
 
 from array import array
 
-import micropython
-
 from .. import checks
 from ..kernels.batches import ATTEMPTED, SEED
 from ..kernels.loops import Loop
@@ -13,14 +11,12 @@ from ..kernels.views import BATCH, Buffer, View
 from ..kernels.words import mix, zeros
 from ..stack import Stack
 from .frames import one_hot
-from .shelf import Shelf
+from .shelf import Shelf, cut_halves, put_half
 from .tutor import Course
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterable
-
-    from viper_types import ptr16, ptr32
 
     from ..kernels.program import Program
     from ..optimisers import Optimizer
@@ -42,14 +38,14 @@ def shelve(
         is_first = True
         for token in sequence:
             for number in (mark,) * is_first + (number_of(token),):
-                _put(row, filled, number)
+                put_half(row, filled, number)
                 filled = (filled + 1) % run
                 if not filled:
                     shelf.append(row)
             is_first = False
     if filled:
         for place in range(filled, run):
-            _put(row, place, mark)
+            put_half(row, place, mark)
         shelf.append(row)
 
 
@@ -66,7 +62,7 @@ class Runs(Course):
         shelf.read(pick, self._pair)
         shelf.read((pick + 1) % len(shelf), self._pair, self.width)
         pick = 0 if key is None else mix(mix(key[SEED], row), key[ATTEMPTED]) % self._run
-        return _cut(self.batch, row, self._pair, pick, self._run)
+        return cut_halves(self.batch, row, self._pair, pick, self._run)
 
     def add_batch(self, p: "Program") -> tuple[View, View]:
         run = self._run
@@ -110,17 +106,3 @@ class Runs(Course):
             p.mul(logits, wanted, counts)
         p.div(total, total, self._run)
         return outputs
-
-
-@micropython.viper
-def _put(row: ptr16, place: int, number: int) -> int:
-    row[place] = number
-    return 0
-
-
-@micropython.viper
-def _cut(batch: ptr32, row: int, pair: ptr16, start: int, run: int) -> int:
-    for place in range(run + 1):
-        at = start + place
-        batch[row * (run + 1) + place] = pair[at if at < run else at + (run & 1)]
-    return 0

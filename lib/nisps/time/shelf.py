@@ -2,6 +2,7 @@
 
 from array import array
 
+import micropython
 from micropython import const
 
 from ..kernels.batches import FINGERPRINT, SIZE, TALLY, row_hash
@@ -10,6 +11,8 @@ from ..kernels.words import copy, mix, zeros
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from viper_types import ptr16, ptr32
 
 _BLOCK = const(96)  # words, as a heap seldom has room for all the rows in one piece
 
@@ -102,3 +105,18 @@ def _block(row: int, words: int) -> array:
         return zeros("i", words)
     except MemoryError:
         raise MemoryError(f"the heap has no room for example {row}: give the shelf a file")
+
+
+@micropython.viper
+def put_half(row: ptr16, place: int, number: int) -> int:
+    row[place] = number
+    return 0
+
+
+@micropython.viper
+def cut_halves(batch: ptr32, row: int, pair: ptr16, start: int, run: int) -> int:
+    # From two rows of `run` numbers of 16 bits, makes a row of `run` + 1 words.
+    for place in range(run + 1):
+        at = start + place
+        batch[row * (run + 1) + place] = pair[at if at < run else at + (run & 1)]
+    return 0

@@ -26,6 +26,7 @@ class Course(Source, Objective):
     """How one family of models learns from a shelf whose rows have `width` words."""
 
     width: int
+    fetch_cycles = 30_000  # about what a row costs, from a file
     stack: Stack  # the network's layers, over as many frames as an example has
     batch: array  # which `argument` stands for
     pending: Buffer
@@ -108,12 +109,14 @@ class Tutor(Training):
         return self.count(status or self._step.run(self._course.batch))
 
     def advance(self, data: Shelf, cycles: int) -> bool:
-        """A share of a step: one example, or what `cycles` allows. True if that ends the step."""
+        """As much of a step as `cycles` allows, or a little more. True if that ends the step."""
         if self._fetched < 0:
             self._begin(data)
-        if self._fetched < self._drawn[0]:
+        status = PAUSED
+        while self._fetched < self._drawn[0] and cycles > 0 and status == PAUSED:
             status = self._fetch(data) or PAUSED
-        else:
+            cycles -= self._course.fetch_cycles
+        if cycles > 0 and status == PAUSED:
             status = self._step.advance(cycles, self._course.batch)
         if status == PAUSED:
             return False

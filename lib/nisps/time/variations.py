@@ -14,8 +14,8 @@ from ..kernels.words import mix, single, zeros
 from ..stack import Stack
 from . import outline
 from .frames import one_hot
+from .recogniser import FRAMES
 from .shelf import Shelf
-from .takes import FRAMES
 from .tutor import Course
 
 TYPE_CHECKING = False
@@ -47,6 +47,7 @@ class Variations(Course):
         self._answers = zeros("i", rows)
         self._dice = zeros("i", 3)  # a key, and whether to scribble
         self._varied = self._compile(Buffer("gains", gains), stack.shapes[0][0] + 1)
+        self.fetch_cycles += self._varied.price()
 
     def epoch_size(self, shelf: Shelf) -> int:
         return len(shelf) + (len(shelf) + 2) // 3
@@ -159,7 +160,7 @@ def _add_scribble(p: "Program", take: View, key: View) -> None:
     for wave in range(1, _WAVES):
         later = strengths.some_rows(wave, _WAVES - wave)
         p.mul(later, later, fading)
-    last, waves = FRAMES - 1, zeros("f", FRAMES * _WAVES)
+    last, waves = FRAMES - 1, checks.reserve("scribbles", FRAMES * _WAVES)
     for at in range(len(waves)):
         n = abs((at // _WAVES * (at % _WAVES + 1) + last) % (2 * last) - last)
         waves[at] = (last**3 - 6 * n * n * last + 4 * n**3) / last**3  # close to a cosine

@@ -123,6 +123,10 @@ def _relay(
             wekinator.hear(address, values)
         if wekinator.exchange(board, midi_out.send if midi_out else None):
             osc_out.send(DONE_TRAINING)
+        while wekinator.recognised:
+            number, name = wekinator.recognised.pop(0)
+            osc_out.send("/memlnaut/gesture", [name, number])
+            osc_out.send(f"/output_{number}")
         if wekinator.is_sending and (wekinator.outputs != sent or started >= refresh_at):
             sent, refresh_at = wekinator.outputs, started + REFRESH_SECONDS
             osc_out.send("/wek/outputs", sent)

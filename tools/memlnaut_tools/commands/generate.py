@@ -69,7 +69,7 @@ def generate(
         if not as_midi and out.suffix.lower() != ".txt":
             raise CommandError(f"{out} must end in .mid, or in .txt for the tokens themselves")
         check_target(out, force)
-    generator, notation = read_model(model), firmware("phrases.notation")
+    generator, notation = read_model(model), firmware("in_time.notation")
     if generator.KIND != "generator":
         raise CommandError(f"{model} is not a generator: `train --model generator` makes one")
     if as_midi and (strangers := notation.strangers(generator.tokens)):
@@ -95,7 +95,7 @@ def generate(
 
 
 def _counts(token: tunes.Token) -> bool:
-    notation = firmware("phrases.notation")
+    notation = firmware("in_time.notation")
     return token != notation.REST and not notation.length_in(token)
 
 

@@ -8,6 +8,7 @@ from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.files import check_target, write_file
 from memlnaut_tools.formats.likes import likes_csv
 from memlnaut_tools.formats.models import from_nisps_bytes
+from memlnaut_tools.in_time.parts import with_parts
 from memlnaut_tools.link.instrument import column_names, instrument
 from memlnaut_tools.link.options import force_option, port_option
 from memlnaut_tools.wording import counted
@@ -41,6 +42,8 @@ def pull(file: Path | None, slot: str | None, port: str | None, force: bool) -> 
     check_target(file, force)
     with instrument(port) as board:
         data = board.live_mapping() if slot is None else board.slot(slot)
+        if suffix == ".nisps":
+            data = with_parts(board, data)
     source = "the mapping that is playing" if slot is None else f"slot {slot!r}"
     if suffix == ".csv":
         mapper = from_nisps_bytes(data)

@@ -11,10 +11,12 @@ from memlnaut_tools.formats.chart import Chart, check_size, read_chart
 from memlnaut_tools.formats.likes import read_likes
 from memlnaut_tools.formats.models import from_nisps_bytes, nisps_bytes, read_model
 from memlnaut_tools.formats.options import sheet_option
+from memlnaut_tools.formats.table import listed
+from memlnaut_tools.in_time import parts
 from memlnaut_tools.link.instrument import Instrument, column_names, instrument
 from memlnaut_tools.link.options import force_option, port_option
 from memlnaut_tools.training.playing import print_columns, print_routes
-from memlnaut_tools.training.printing import print_notes
+from memlnaut_tools.training.printing import print_notes, printable
 from memlnaut_tools.training.scaling import for_playing
 from memlnaut_tools.wording import counted
 
@@ -44,8 +46,9 @@ def push(
 
     FILE is a .nisps file, a C++ firmware or FluCoMa model, likes as `pull` writes them, or a
     chart. The mapping that was playing is kept. The board restarts only if it needs the room.
+    A classifier or a generator joins the song that is playing, which --slot then saves.
     """
-    slot = file.stem if slot is None else slot
+    named, slot = slot, file.stem if slot is None else slot
     of_likes = file.suffix.lower() in LIKES_SUFFIXES
     if chart := read_chart(file, sheet) if of_likes else None:
         if program is not None:
@@ -55,12 +58,21 @@ def push(
         raise click.UsageError(
             "--only and --channel are for a chart, which has the columns name and cc."
         )
-    model = None if of_likes else _playable(file)
+    model = None if of_likes else read_model(file)
+    if model and model.KIND in parts.KINDS:
+        if program is not None and named is None:
+            raise click.UsageError(
+                "This joins the song that is playing: --program needs a --slot."
+            )
+        return _attach(file, parts.attachment_of(file, model), named, program, port, force)
+    own_parts = parts.take_parts(file, model) if model else {}
+    model = model and _playable(file, model)
     with instrument(port) as board:
         board.check_slot(slot, force)
         if program is not None:
             board.ask("give_program", slot, program, force, True)
         model = model or _with_likes(board, file, sheet)
+        parts.send(board, own_parts)
         info = board.play(nisps_bytes(model), slot, force)
         if program is not None:
             board.ask("give_program", slot, program, force)
@@ -73,6 +85,36 @@ def push(
     sizes = ", ".join(counted(info[noun + "s"], noun) for noun in ("input", "output", "like"))
     click.echo(f"Playing slot {slot!r}: {sizes}.")
     print_columns(model, info["inputs"], rig, of_likes)
+
+
+def _attach(
+    file: Path,
+    given: parts.Attachment,
+    slot: str | None,
+    program: int | None,
+    port: str | None,
+    force: bool,
+) -> None:
+    with instrument(port) as board:
+        if slot is not None:
+            board.check_slot(slot, force)
+        if program is not None:
+            board.ask("give_program", slot, program, force, True)
+        board.ask("check_attachment", given.family, given.record)
+        parts.send(board, given.parts)
+        ranges = given.ranges if any(p != [0, 1] for p in given.ranges) else []
+        _tell_of_rescue({"rescued": board.ask("attach", given.family, given.record, ranges, slot)})
+        if program is not None:
+            board.ask("give_program", slot, program, force)
+        ranges = board.link.call("remote.ranges")[: len(given.ranges)]
+    song = "The song that is playing" if slot is None else f"The song {slot!r}"
+    if given.family == "phrases":
+        click.echo(f"{song} now answers from {file}: type answer() at the prompt.")
+    else:
+        click.echo(printable(f"{song} now recognises {listed(given.record['names'], 16)}."))
+        spans = ", ".join(f"{low:g} to {high:g}" for low, high in ranges)
+        click.echo(f"The travel of its inputs stands for {spans}.")
+        click.echo("gestures() lists the note that each sends, and cue() changes that.")
 
 
 def _push_chart(
@@ -97,13 +139,7 @@ def _tell_of_rescue(info: dict[str, Any]) -> None:
         click.echo(f"The unsaved mapping that was playing is now the copy {info['rescued']!r}.")
 
 
-def _playable(file: Path) -> Any:
-    model = read_model(file)
-    if model.KIND == "classifier":
-        raise CommandError(
-            f"{file} is a classifier, and the instrument plays only mappings. To use it in your "
-            "own code, copy it with `mpremote cp` and open it with nisps.load."
-        )
+def _playable(file: Path, model: Any) -> Any:
     if model.KIND == "optimizer":
         raise CommandError(f"{file} is an optimiser's state, with no network to play.")
     if model.KIND == "trainer":  # Its buffers would only take up the board's memory.

@@ -117,7 +117,7 @@ def _in_midi(path: Path, data: bytes, notes: list[str]) -> Iterator[tuple[str, l
         ) from None
     if file.ticks_per_beat <= 0:
         raise CommandError(f"{path} is timed in seconds (SMPTE), and not in beats")
-    notation = firmware("phrases.notation")
+    notation = firmware("in_time.notation")
     voices = {
         (number, channel): played
         for number, track in enumerate(file.tracks, 1)
@@ -154,7 +154,7 @@ def _notes_in(track: mido.MidiTrack) -> dict[int, list[list[int]]]:
 
 def midi_bytes(tokens: Sequence[Token], tempo: float) -> bytes:
     """`tempo` is in beats a minute."""
-    notation = firmware("phrases.notation")
+    notation = firmware("in_time.notation")
     track = mido.MidiTrack([mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(tempo))])
     length, silence = notation.FIRST_LENGTH, 0
     for token in tokens:

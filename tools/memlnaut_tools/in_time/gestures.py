@@ -79,6 +79,8 @@ class GestureJob(Job):
             "positions": list(takes.positions),
         }
         self.model.metadata.update(inputs=list(takes.input_names), outputs=list(takes.classes))
+        every = np.vstack(takes.frames)
+        self.model.metadata["ranges"] = np.transpose([every.min(0), every.max(0)]).tolist()
         self.complete(self.model, False)
         self._test = None
         if tests:
@@ -91,9 +93,9 @@ class GestureJob(Job):
         held_out = f" ({counts[1]} more held out)" if counts[1:] else ""
         return (
             f"Channels: {', '.join(map(shown, self._takes.input_names))}.\n"
-            f"Training a {recipe['model']} classifier of {self.model.net.weight_count():,} weights "
-            f"on {counted(counts[0], 'take')}{held_out} with {recipe['optimizer']} at "
-            f"{recipe['rate']:g}"
+            f"Training a {recipe['model']} classifier of {self.model.net.weight_count():,} "
+            f"weights on {counted(counts[0], 'take')}{held_out} "
+            f"with {recipe['optimizer']} at {recipe['rate']:g}"
         )
 
     def complete(self, model: Any, with_takes: bool = True) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memlnaut_tools.compiler import compile_source
 from memlnaut_tools.errors import CommandError
+from memlnaut_tools.link.aliases import with_aliases
 from memlnaut_tools.link.survey import Survey
 from memlnaut_tools.paths import BOARDS, FIRMWARE, LIB, SHIPPED_CHARTS
 
@@ -14,6 +15,7 @@ BOARD = "/board.py"
 LIBRARY_FOLDER = "/lib/nisps"
 FIRMWARE_FOLDER = "/lib/memlnaut"
 FAST_BACKENDS = ("fpu", "rom")
+_WITHOUT_LINE_NUMBERS = ("nisps/", "memlnaut/screen/", "memlnaut/in_time/")
 PREFERENCE = LIB / "nisps" / "kernels" / "preferred.py"
 
 
@@ -55,8 +57,13 @@ def firmware_files(found: Survey, board: str) -> dict[str, DeviceFile]:
 def _compiled(path: Path, root: Path, arch: str, instead: bytes = b"") -> dict[str, DeviceFile]:
     name, source = path.relative_to(root).as_posix(), path.read_bytes()
     try:
-        # Line numbers would take a fifth of the heap that a Pico has left.
-        data = compile_source((instead or source).decode(), name, arch, arch != "armv6m")
+        text = with_aliases(path, (instead or source).decode())
+        data = compile_source(text, name, arch, _keeps_line_numbers(name, arch))
     except SyntaxError as error:
         raise CommandError(f"{name} does not compile: {' '.join(str(error).split())}") from None
     return {f"/lib/{name.removesuffix('.py')}.mpy": DeviceFile(data, source)}
+
+
+def _keeps_line_numbers(name: str, arch: str) -> bool:
+    """They take heap: a Pico has room for none, and a MEMLNaut for the firmware's core."""
+    return arch != "armv6m" and not name.startswith(_WITHOUT_LINE_NUMBERS)

@@ -67,7 +67,7 @@ class OscOut:
         except OSError as error:
             raise CommandError(f"Cannot send to {address}: {error.strerror}.") from None
 
-    def send(self, address: str, values: Sequence[float] = ()) -> None:
+    def send(self, address: str, values: Sequence[float | str] = ()) -> None:
         try:
             self._client.send_message(address, list(values))
         except OSError as error:

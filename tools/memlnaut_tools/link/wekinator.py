@@ -17,9 +17,10 @@ ACTIONS_AT_ONCE = 6  # A Pico has little room to compile them in.
 MOST_UNKNOWN = 100
 
 _BUTTONS = ("dislike", "randomise", "undo", "place", "nudge", "cancel", "next", "previous")
-_SWITCHES = ("hold", "explore", "lock", "calibrate")
+_BUTTONS += ("answer",)
+_SWITCHES = ("hold", "explore", "lock", "calibrate", "listen")
 _ONE_NETWORK = "one network plays every output, from likes that have them all"
-_NO_GESTURES = "it plays mappings, and not time warping"
+_NO_GESTURES = "pauses end its takes, so send /memlnaut/record and a name"
 _NOT_HONOURED = {
     "deleteExamplesForOutput": _ONE_NETWORK,
     "selectInputsForOutput": _ONE_NETWORK,
@@ -47,6 +48,7 @@ class Wekinator:
         self._training: str | int | None = None  # "asked", and then the board's count of gestures
         self._changes = -1
         self.outputs: list[float] = []
+        self.recognised: list[tuple[int, str]] = []  # for the bridge to send, and clear
         self._position: list[float] = []
         self._handlers: dict[str, Callable[[Values], None]] = {
             "/wek/inputs": self._inputs,
@@ -54,6 +56,7 @@ class Wekinator:
             "/memlnaut/like": self._like,
             "/memlnaut/load": lambda values: self._do("load", _name(values)),
             "/memlnaut/save": lambda values: self._do("save", _name(values) if values else None),
+            "/memlnaut/record": self._record_gesture,
             "/memlnaut/program": self._program,
             CONTROL + "outputs": self._set_targets,
             CONTROL + "startRecording": self._start_recording,
@@ -74,6 +77,7 @@ class Wekinator:
             CONTROL + "runNewProject": lambda values: self._do("load", _stem(values)),
         }
         self.exchange(board, None)
+        self.recognised.clear()
 
     def hear(self, address: str, values: Values) -> None:
         name = address.rpartition("/")[2]
@@ -102,6 +106,7 @@ class Wekinator:
             state = board.link.call("remote.exchange", now, send_midi is not None)
             for news in state["news"]:
                 self._warn(news)
+            self.recognised += state["recognised"]
             if send_midi:
                 send_midi(bytes.fromhex(state["midi"]))
             if not self._actions:
@@ -161,6 +166,13 @@ class Wekinator:
         if len(values) != 1 or values[0] not in range(128):
             raise BadMessage("give one whole number from 0 to 127")
         self._do("program", int(values[0]))
+
+    def _record_gesture(self, values: Values) -> None:
+        """A name and perhaps a count of takes, or nothing to stop."""
+        name, takes = (*values, 5)[:2] if values else (None, 0)
+        if values and (not isinstance(name, str) or takes not in range(1, 129) or values[2:]):
+            raise BadMessage("give a gesture's name and perhaps a count of takes, or nothing")
+        self._do("record_gesture", name and name[:100], int(takes))
 
     def _sound(self, values: Values) -> list[float]:
         sound = _numbers(values, len(self.outputs), "outputs")

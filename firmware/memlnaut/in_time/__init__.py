@@ -1,0 +1,1 @@
+"""Gestures that are recognised, and phrases that are answered. RP2350 only."""

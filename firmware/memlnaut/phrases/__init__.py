@@ -1,1 +1,0 @@
-"""Listens to notes, learns them, and answers."""
