@@ -5,13 +5,16 @@ STUBS := .venv/stubs
 FLOORS := build/floors
 DATA ?= ../shared/data
 
-.PHONY: demo test test-chip lint bench kernels soak flash micropython clean
+.PHONY: demo test test-long test-chip lint bench kernels soak flash micropython clean
 
 demo: $(READY)
 	$(BIN)/memlnaut demo
 
 test: lint micropython
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m "not long"
+
+test-long: micropython
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m long
 
 test-chip: $(READY)
 	$(if $(MEMLNAUT_UF2),,$(error Set MEMLNAUT_UF2 to a Pico's MicroPython image, 1.28 or later, \

@@ -111,6 +111,7 @@ def with_the_heap_locked(model):
         made.fit(0)
         jobs.append((made.trainer, made.takes))
     classifier.recogniser.recognise(values, 3)
+    generator.restart()
     micropython.heap_lock()
     for trainer, shelf in jobs:
         trainer.step(shelf)

@@ -96,6 +96,18 @@ def teach(mapper, place):
     return mapper
 
 
+def files(folder="/flash"):
+    """The name and the bytes of each."""
+    found = {}
+    for name, kind, *_ in os.ilistdir(folder):
+        if kind == 0x4000:
+            found[name] = files(f"{folder}/{name}")
+        else:
+            with open(f"{folder}/{name}", "rb") as file:
+                found[name] = file.read()
+    return found
+
+
 def slots():
     found = {}
     for name in os.listdir("slots") if "slots" in os.listdir() else ():
@@ -286,11 +298,16 @@ def trial(scene, spare=None):
     assert worked or new == played, "a failed action changed what is playing"
     assert not [name for name in os.listdir() if name.endswith(".nisps.tmp")]
 
+    last_boot = [None, None]
+
     def boot(blocks):
         mount(Flash(blocks))
-        notices = Notices()
-        mapper = booted(notices).mapper
-        now, kept = identity(mapper), slots()
+        found = files()
+        if found != last_boot[0]:  # most cuts leave the same files, and booting is the slow part
+            notices = Notices()
+            mapper = booted(notices).mapper
+            last_boot[:] = found, (notices, mapper, identity(mapper), slots())
+        notices, mapper, now, kept = last_boot[1]
         for name, was in old_slots.items():
             if scene is save_that_drops_likes and was in kept.values():
                 continue

@@ -61,6 +61,20 @@ def make_mapper():
     return made
 
 
+def make_sequence_classifier():
+    made = nisps.SequenceClassifier(1, ("up", "down"), hidden=(1, 1), batch_size=2)
+    made.add((0, 1, 3), "up")
+    made.add((3, 2, 0), "down")
+    made.fit(steps=3)
+    return made
+
+
+def make_generator():
+    made = nisps.Generator((60, "rest"), 0.125, size=1, units=1, run=2, batch_size=2)
+    made.fit([(60, "rest", 60, 60)], 2)
+    return made
+
+
 def use(thing):
     """What a loaded thing knows, and what it does next: facts, then numbers."""
     if thing.KIND == "network":
@@ -80,6 +94,14 @@ def use(thing):
         numbers = list(chances)
         thing.fit(examples(2, 2), 1)
         return [label, thing.classes], numbers
+    if thing.KIND == "sequence_classifier":
+        numbers = list(thing.predict((0, 5, 6))[1])
+        thing.fit(steps=1, resume=True)
+        return [thing.classes, len(thing.takes)], numbers + [thing.trainer.loss]
+    if thing.KIND == "generator":
+        numbers = list(thing.feed(60))
+        thing.fit([(60, "rest", 60, 60)], 1, resume=True)
+        return [thing.tokens, thing.generate(4)], numbers + [thing.trainer.loss]
     facts = [thing.like_count, thing.learning]
     numbers = list(thing.to_network().predict((0.3, 0.6)))
     for place, sound in thing.likes():

@@ -216,7 +216,7 @@ def test_the_card_is_worked_from_the_screen(bench):
     bench.execute("save('pad')")
     bench.panel.turn(2)
     bench.panel.flick("select")
-    assert choose(10).startswith("Backup 1 has 1")
+    assert choose(14).startswith("Backup 1 has 1")
     bench.execute("delete('pad')")
     assert choose(1).startswith("1 songs")
     assert "2 C++ models" in choose(1)

@@ -46,6 +46,7 @@ class Saboteur:
         return self._on_line
 
 
+@pytest.mark.long
 def test_ctrl_c_at_each_line_of_a_tick(tmp_path):
     bench, saboteur = booted("memlnaut", tmp_path), Saboteur(FIRMWARE, LIB)
     panel, mapper, steps = bench.panel, bench.instrument.mapper, itertools.count()
@@ -79,6 +80,7 @@ def test_ctrl_c_at_each_line_of_a_tick(tmp_path):
     assert bench.synth.sound() == pytest.approx([25, 102] * 8, abs=2)
 
 
+@pytest.mark.long
 def test_ctrl_c_at_each_line_of_saving(tmp_path):
     """The slot has one like, the autosave file two, and the mapping that is playing three."""
     start, folder = tmp_path / "start", tmp_path / "flash"

@@ -162,6 +162,7 @@ def test_a_journal_follows_a_file_that_could_not_be_read(bench, base, kept):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.long
 def test_no_like_is_lost_but_by_open_removal(tmp_path, seed):
     """Each like has a sound of its own, by which it is found in the mapping or in a file."""
     dice, bench = random.Random(seed), booted("pico2", tmp_path)

@@ -40,6 +40,7 @@ def test_a_cut_at_any_write_or_erase_leaves_the_old_mapping_or_the_new(action):
 
 
 @pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.long
 def test_a_full_disk_leaves_the_old_mapping_or_the_new(action):
     levels = run("fill_up", action)
     assert (levels[0]["worked"], levels[-1]["worked"]) == (False, True)

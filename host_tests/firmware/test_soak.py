@@ -25,6 +25,7 @@ def sound_at(board, x, y):
 
 
 @pytest.mark.parametrize("name", ["memlnaut", "pico"])
+@pytest.mark.long
 def test_a_long_night(micropython, tmp_path, name):
     start_ms = WRAP_MS - WARM_UP_MS - MINUTES * 30_000
     with closing(UnixBoard(micropython, name, tmp_path / "flash", start_ms)) as board:

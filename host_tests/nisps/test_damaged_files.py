@@ -68,6 +68,7 @@ def write_all(folder, cases):
     return list(range(len(cases)))
 
 
+@pytest.mark.long
 def test_nonsense_under_a_right_checksum_is_refused_or_harmless(sample, tmp_path):
     parts = split(sample.read_bytes())
     cases = [("unchanged", join(*parts)), *odd_headers(*parts), *odd_arrays(*parts)]

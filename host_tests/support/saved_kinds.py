@@ -8,6 +8,7 @@ from pathlib import Path
 from beds import Bed, device_module
 
 KINDS = ("network", "optimizer", "trainer", "classifier", "mapper", "layers")
+KINDS += ("sequence_classifier", "generator")
 KEPT = Path(__file__).parents[1] / "nisps" / "saved"
 
 

@@ -47,6 +47,7 @@ def test_package_json_lists_the_library():
     )
 
 
+@pytest.mark.long
 def test_mip_installs_the_library_alone_and_it_trains(micropython, tmp_path):
     with PtyBoard(micropython, tmp_path / "flash", heap="8M") as board:
         mpremote = sys.executable, "-m", "mpremote", "connect", board.port
@@ -72,6 +73,7 @@ def git_url_of(source):
 
 
 @pytest.mark.parametrize("package", [wheel_of, git_url_of])
+@pytest.mark.long
 def test_a_clean_install_deploys_and_trains_outside_the_checkout(package, tmp_path):
     """Like `make`, this gets the dependencies from the package index."""
     source, environment = tmp_path / "source", tmp_path / "environment"

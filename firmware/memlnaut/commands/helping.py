@@ -23,10 +23,8 @@ MIDI    synth("tr8s")      route and size by a chart; synth() lists them
         usb(True) thru(True) teach(False) pedal(True)
 Input   source("midi")     or "joystick", "sensor", "typed"
         calibrate() axis() learn each input's range; list them, or change one
-Time    record("circle") gestures() cue("circle", note=36, song="pad") unlearn()
-        listen() answer(8) temperature(0.8) temperature(output=3)
-Card    card() backup() restore()
-Board   status() selftest() stop() start()"""
+Time    record("a") gestures() cue() unlearn() listen() answer() temperature()
+Board   card() backup() restore() status() selftest() stop() start()"""
 
 
 def help(*topic: object) -> None:

@@ -95,7 +95,7 @@ class Ear:
         """Each note's start and end in ms, and its pitch."""
         found, notes = [], self._notes
         for at in range(0, _NOTE * self.count, _NOTE):
-            start, lasted = ticks_diff(notes[at], notes[0]), notes[at + _LASTED]  # type: ignore[arg-type]
+            start, lasted = ticks_diff(notes[at], notes[0]), notes[at + _LASTED]
             found.append((start, start + (250 if lasted == _HELD else lasted), notes[at + _PITCH]))
         return found
 
@@ -105,6 +105,6 @@ class Ear:
             at -= _NOTE
             if self._notes[at + _PITCH] == pitch and self._notes[at + _LASTED] == _HELD:
                 self._heard_at = ticks_ms()
-                self._notes[at + _LASTED] = ticks_diff(self._heard_at, self._notes[at])  # type: ignore[arg-type]
+                self._notes[at + _LASTED] = ticks_diff(self._heard_at, self._notes[at])
                 self._held -= 1
                 return

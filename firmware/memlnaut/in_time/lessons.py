@@ -191,10 +191,10 @@ def _generator(record: "dict[str, Any]") -> "tuple[Any, Any, int]":
         found.update(phrase)
         count += len(phrase)
     steps = min(150 + 2 * count, 2000)
-    options = {"weight_decay": 0.1, "warmup_steps": 20, "decay_steps": steps}
+    options: dict[str, Any] = {"weight_decay": 0.1, "warmup_steps": 20, "decay_steps": steps}
     model = Generator(
         sorted(found, key=str), 0.02, size=8, units=16, run=12, batch_size=2, **options
-    )  # type: ignore[arg-type]
+    )
     flash.remove(_RUNS)
     shelf = model.shelf(_phrases(record), _RUNS)
     shelf.close()

@@ -50,10 +50,8 @@ class Pulse:
         elif self.leader is None and not self._due and not 0 <= waited < self.period_us:
             # After a stall it goes on from now, and does not rush to catch up.
             late = not 0 <= waited < 3 * self.period_us
-            self._due, self._last = (
-                1,
-                ticks_us() if late else ticks_add(self._last, self.period_us),
-            )
+            self._last = ticks_us() if late else ticks_add(self._last, self.period_us)
+            self._due = 1
         if not self._due:
             return -1
         self._due -= 1

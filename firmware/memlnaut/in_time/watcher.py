@@ -57,7 +57,7 @@ class Watcher:
             self._cues.append(
                 (name.encode(), cue["note"], cue["channel"] - 1, cue["song"], cue["answer"])
             )
-        units = (rig.ranges if record["own_units"] else [(0, 1)] * channels)[:channels]
+        units = rig.ranges[:channels] if record["own_units"] else [(0.0, 1.0)] * channels
         if (units, record["pause_ms"]) != self._units:
             self.strokes = Strokes(
                 channels, record["pause_ms"], self._store.mapper.position_levels
@@ -65,6 +65,7 @@ class Watcher:
             self.values, self._row = zeros("f", MOST_FRAMES * channels), zeros("f", channels)
             self._converting = _compile_conversion(units)
             self._units = units, record["pause_ms"]
+            self._show_values()
         self.record = record
 
     def names(self, since: int) -> list[str]:
@@ -87,6 +88,12 @@ class Watcher:
         if shape != (self.record["channels"], len(self.record["names"])):
             raise ValueError("their model is of another size")
         self.model, self._judging, self._class = model, judging, -1
+        self._show_values()
+
+    def _show_values(self) -> None:
+        """The first sight of an array allocates, so that is not left to the end of a gesture."""
+        if self.model is not None and self._judging is None:
+            self.model.resampler.resample(self.values, 2)
 
     def drop_model(self) -> None:
         self.model = self._judging = None

@@ -1,6 +1,6 @@
 """Sees that the watcher and the answerer have their models, by one job at a time."""
 
-from micropython import const
+from micropython import const, stack_use
 from nisps.kernels.on_demand import fetch_compiler, release_compiler
 
 from .. import flash, parts
@@ -20,6 +20,7 @@ FAMILIES = ("gestures", "phrases")
 # The words of the shortest program that is not left to the heap.
 _TO_TRAIN = const(400)
 _TO_PLAY = const(180)
+_DEEPER = const(1_800)  # bytes of stack
 _FIRST_TICKS = const(40)  # of a song, in which its values go out and its page is drawn
 _QUIET_TICKS = const(400)  # of the dial and of teaching, before training takes their memory
 
@@ -41,6 +42,7 @@ class Workshop:
         self._failure: Any = None  # which is told once the job has let go of its memory
         self._failed: set[str] = set()
         self._wait = self._likes = 0
+        self._least_stack = 1 << 29
         self._is_cramped = False  # so that loading too needs the heap of the screen's pages
         self._is_screen_away = False
         # The two models have it from either end.
@@ -82,12 +84,13 @@ class Workshop:
             self._drop(family)
 
     def work(self, has_time: bool) -> None:
+        self._least_stack = min(self._least_stack, stack_use())
         if self._wait:
             self._wait -= 1
         elif self._job is not None:
             if self.loan is not None and not self._is_dial_still():
                 self.put_off()
-            elif has_time and not self._store.mapper.learning:
+            elif has_time and not self._store.mapper.learning and self._is_shallow():
                 self._advance()
         elif self._failure is not None:
             self._tell_of_failure()
@@ -103,6 +106,10 @@ class Workshop:
     def _advance(self) -> None:
         if next(self._job, None) is not False:
             self._store.visits += 1
+
+    def _is_shallow(self) -> bool:
+        """A job needs most of the stack, so it waits if the tick has landed on a command."""
+        return stack_use() < self._least_stack + _DEEPER
 
     def _is_dial_still(self) -> bool:
         return self._screen is None or self._screen.idle_ticks >= _QUIET_TICKS

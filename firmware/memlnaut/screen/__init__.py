@@ -47,6 +47,7 @@ class Screen:
             self.touch = Touch(self._display.spi, board.SCREEN["touch_cs"], store.settings)
         self._pixels = bytearray(2 * TILE * TILE)
         self._pages: list[Page] = []
+        self._page: Page
         self._changes = self._stale = 0
         self.shapes: Any = None  # the playing page's, which are never let go, as they are large
         self.idle_ticks = _MINUTE  # since the dial or the glass was last used, up to a minute's

@@ -172,7 +172,6 @@ class Scene:
     def __init__(self, shapes: "array[int] | None" = None) -> None:
         """`shapes` is the memory of a scene that is done with: the heap may have no such piece."""
         self._shapes = array("i") if shapes is None else shapes
-        self._shapes[:] = array("i")
         self._text = bytearray(1)
         self._digits = bytearray(_MOST_DIGITS)
         self._fields = 0
@@ -206,7 +205,8 @@ class Scene:
     def hidden_discs(self, count: int) -> Group:
         """Far quicker than adding each."""
         first = self._fields
-        self._shapes.extend(array("i", (0, 0, 0, 0, 0, _DISC, 0, 0) * count))
+        discs = array("i", (0, 0, 0, 0, 0, _DISC, 0, 0) * count)
+        self._shapes[self._fields : self._fields + len(discs)] = discs
         self._fields += _FIELDS * count
         return Group(first, count, zeros("i", _ARRANGED * count))
 
@@ -246,6 +246,7 @@ class Scene:
         self._next_tile = tile + 1
 
     def _add(self, *fields: int) -> int:
-        self._shapes.extend(array("i", fields + (_mark(self._changed, *fields[:4]),)))
+        shape = array("i", fields + (_mark(self._changed, *fields[:4]),))
+        self._shapes[self._fields : self._fields + _FIELDS] = shape  # which grows it if need be
         self._fields += _FIELDS
         return self._fields - _FIELDS

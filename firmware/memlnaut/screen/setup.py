@@ -62,11 +62,10 @@ class SetupPage(Menu):
             rows.append((b"Calibrate touch", _NO_YES, 0, lambda _: self._calibrate_touch()))
         if hasattr(machine, "USBDevice"):
             rows.append((b"USB MIDI", _OFF_ON, settings.usb, lambda on: self._set(usb=on > 0)))
-        later: list[Any] = []
         if IS_ROOMY:
             company = self.store.company
             listening = bool(company and company.answerer and company.answerer.is_listening)
-            later = [
+            rows += [
                 (b"Record gesture", _CHOOSE, 0, self._record),
                 (b"Unlearn gesture", _CHOOSE, 0, self._unlearn),
                 (b"Listen to notes", _OFF_ON, listening, self._listen),
@@ -76,7 +75,6 @@ class SetupPage(Menu):
             rows.append((b"Back up to card", _NO_YES, 0, lambda _: self._begin("back_up")))
             rows.append((b"Restore songs", _NO_YES, 0, lambda _: self._begin("restore")))
             rows.append((b"List C++ models", _NO_YES, 0, lambda _: self._begin("list_models")))
-        rows += later
         self._first_model, choices = 1 + len(rows), _ranged_right(("", "load"))
         rows += [(shortened(model), choices, 0, self._load_model) for model in self._models]
         self._rows, self.rows = rows, 1 + len(rows)
@@ -152,5 +150,5 @@ class SetupPage(Menu):
         if isinstance(outcome, list):
             self._models = outcome
             self.list_rows()
-            outcome = f"The card has {len(outcome)} C++ models, listed at the end of this page"
+            outcome = f"The card has {len(outcome)} C++ models, listed below this row"
         self.store.notices.add(outcome)

@@ -111,7 +111,7 @@ def test_what_cannot_be_done_says_why(board, model, tmp_path):
     model.write_bytes(model.read_bytes()[:-9])
     assert "damaged" in refuse("push", model, *on)
     model.write_bytes(nisps_bytes(library().Classifier(2, ["a", "b"])))
-    assert "is a classifier" in refuse("push", model, *on)
+    assert "has not been trained" in refuse("push", model, *on)
     assert not list(tmp_path.glob("a.*"))
 
 

@@ -90,6 +90,7 @@ def test_likes_go_by_name_and_may_hold_the_values_to_be_sent(virtual_flash):
         assert board.synth.sound() == wanted
 
 
+@pytest.mark.long
 def test_the_commands_work_with_usb_midi_on():
     script = "usb(True)\nlike()\nsave('one')\nprint('after', usb())"
     result = CliRunner().invoke(main, ["repl", "--port", VIRTUAL], input=script)

@@ -186,7 +186,6 @@ def test_a_damaged_file_is_refused_with_the_place(read, content, message):
         ({"patcher": {}}, "a Max patch"),
         ("#N canvas 0 0 450 300 12;\n", "a Pd patch"),
         ("GRT_MLP_FILE_V2.0\n", "an ml-lib model"),
-        ("GRT_LABELLED_TIME_SERIES_CLASSIFICATION_DATA_FILE_V1.0\n", "ml-lib's time series"),
         ("<WekinatorFileData>", "a Wekinator project"),
         (b"\x1c\0\0\0TFL3", "a TensorFlow Lite model"),
         ("{\\rtf1\\ansi 1,2", "rich text"),

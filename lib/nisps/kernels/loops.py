@@ -17,7 +17,7 @@ _NEXT = const(3)
 _OPERANDS = const(4)
 # The numbers of a turn. Each move is stride << _PLACE_BITS | how far back the operand is.
 _TURNS = const(5)
-_FIRST = const(6)
+_FIRST_TURN = const(6)
 _DIRECTION = const(7)
 _STANDING = const(8)  # the turn that the operands are at, which a fault may have left anywhere
 _BODY = const(9)  # how far back it starts
@@ -97,7 +97,7 @@ def _turn(table: object, code: ptr32, at: int) -> int:
     done = counter[place]
     if uint(done) < uint(code[at + _TURNS]):
         counter[place] = done + 1
-        turn = code[at + _FIRST] + done * code[at + _DIRECTION]
+        turn = code[at + _FIRST_TURN] + done * code[at + _DIRECTION]
         moved = turn - code[at + _STANDING] << 8
         code[at + _STANDING] = turn
         for index in range(at + _MOVES, at + (code[at] >> 8 & 255)):

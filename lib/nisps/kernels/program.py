@@ -29,28 +29,19 @@ class Program:
         self._scratch = Buffer("work"), Buffer("spare 0"), Buffer("spare 1")
         self._records: list[tuple] = []
         # Encoding each at once takes more of the stack, and far less of the heap.
-        self._add: Any = self._encode if breathers[0] else self._records.append
+        self._add: Any = self._add_at_once if breathers[0] else self._records.append
         self._sums: list[View] = []
 
-    def compile(self, sharing: Code | None = None) -> Code:
-        """Raises ValueError for a bad record. `sharing` lends its work, where that is enough."""
-        self._encode()
-        for buffer in self._scratch if sharing else ():
-            lent = sharing and sharing.array(buffer.name)
-            if lent and len(lent) >= buffer.size:
-                buffer.array = lent
-        return self._compiler.finish()
-
-    def _encode(self, record: tuple | None = None) -> None:
+    def compile(self, sharing: Code | None = None, is_whole: bool = True) -> "Any":
+        """Gives its Code, or raises ValueError for a bad record. `sharing` lends its work, where
+        that is enough."""
         compiler, add = self._compiler, self._add
-        waiting = [record] if record else []  # in reverse, so that each is dropped in its turn
+        waiting: list[tuple] = []  # in reverse, so that each is dropped in its turn
         self._add = self._records.append
         while self._records or waiting:
             while self._records:
                 waiting.append(self._records.pop())
             record = waiting.pop()
-            if breathers[0]:
-                breathers[0]()
             if record[0] is not kinds.compound:
                 compiler.add(record)
                 continue
@@ -60,6 +51,19 @@ class Program:
             if not compiler.add_compound(*record[2:]):
                 record[1](self, *record[3] + record[4])
         self._add = add
+        if not is_whole:
+            return None
+        for buffer in self._scratch if sharing else ():
+            lent = sharing and sharing.array(buffer.name)
+            if lent and len(lent) >= buffer.size:
+                buffer.array = lent
+        return compiler.finish()
+
+    def _add_at_once(self, record: tuple) -> None:
+        self._records.append(record)
+        self.compile(None, False)
+        if breathers[0]:
+            breathers[0]()
 
     def work_size(self) -> int:
         """The words of work that it has asked for so far."""

@@ -72,6 +72,7 @@ class SequenceClassifier(Model):
             self._resampler, self.net.parameters, self.net.shape[0], len(classes)
         )
         self._gains, self._sizes = made.gains, made.sizes
+        self._lively = zeros("f", channels)
         made.outlining = self._compile_outline(shape[0] + 1)
         self._answers = [(name, self._shown) for name in self._classes + (None,)]
         self._takes: Shelf | None = None
@@ -158,7 +159,8 @@ class SequenceClassifier(Model):
         from .variations import measure_channels
 
         if not max(self._gains):
-            gains = measure_channels(self.takes, self._channels, self.same_units)
+            gains, lively = measure_channels(self.takes, self._channels, self.same_units)
+            copy(self._lively, 0, lively, 0, self._channels)
             copy(self._gains, 0, gains, 0, self._channels)
         least = math.inf
         for index in range(len(self.takes)):
@@ -181,12 +183,12 @@ class SequenceClassifier(Model):
     def new_course(self, rows: int) -> "Any":
         from .variations import Variations
 
-        return Variations(self.net.stack, self._gains, self._made.outlining, rows)
+        return Variations(self.net.stack, self._gains, self._lively, self._made.outlining, rows)
 
     def pack(self, file: "Writer") -> "dict[str, Any]":
         tutoring, takes = self.tutoring, self._takes
         file.arrays.append(array("f", (tutoring["clip_norm"], self._decay, tutoring["dropout"])))
-        file.arrays += [self._gains, self._sizes[_LEAST : _LEAST + 1]]
+        file.arrays += [self._gains, self._lively, self._sizes[_LEAST : _LEAST + 1]]
         header = self.pack_model(file)
         header.update(channels=self._channels, classes=self._classes, model=self.model)
         header.update(hidden=self.hidden, same_units=self.same_units, takes=0)
@@ -204,8 +206,9 @@ class SequenceClassifier(Model):
         options["clip_norm"], options["weight_decay"], options["dropout"] = file.floats(3)
         made = SequenceClassifier(**options)
         file.fill(made._gains)
+        file.fill(made._lively)
         made._sizes[_LEAST] = file.floats(1)[0]
-        checks.all_finite("the scales", made._gains + made._sizes)
+        checks.all_finite("the scales", made._gains + made._lively + made._sizes)
         made.read_model(header, file)
         row = made._resampler.take
         for _ in range(checks.whole("takes", header["takes"], 0, 0x3FFFFFFF)):

@@ -265,10 +265,8 @@ class Generator(Model):
 
     def _compile_sharing(self) -> "Any":
         made = self._made
-        logits, shares = (
-            Buffer("logits", made.logits).whole(),
-            Buffer("shares", made.shares).whole(),
-        )
+        logits = Buffer("logits", made.logits).whole()
+        shares = Buffer("shares", made.shares).whole()
         chances, heat = Buffer("chances", logits.cols).whole(), Buffer("heat", made.heat)
         p = new_program(chances.buffer)
         temperature = p.vector()

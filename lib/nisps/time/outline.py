@@ -15,7 +15,7 @@ _STEPS = const(39)  # between a take's frames
 _PATH = const(940_000)
 _PAUSE = const(4_800)
 _WHOLE = const(_PATH + _STEPS * _PAUSE)
-_TINY = 1e-12
+_TINY = 1e-10
 _CYCLES = const(70)
 
 

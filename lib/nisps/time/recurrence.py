@@ -76,10 +76,8 @@ class GRU(Layer):
     def backward(self, p: "Program", w: Wiring) -> None:
         (frames, channels), units, rows = w.shape, self.units, w.x.rows
         x_gates, x_new, h_gates, h_new = self._weights(w.weights, channels)
-        sums, bias_sums = (
-            self._weights(w.weight_gradients, channels),
-            self._biases(w.bias_gradients),
-        )
+        sums = self._weights(w.weight_gradients, channels)
+        bias_sums = self._biases(w.bias_gradients)
         begin_sum(p, w.weight_gradients)
         begin_sum(p, w.bias_gradients)
         at_gates, at_new = p.matrix(rows, 2 * units), p.matrix(rows, units)

@@ -66,11 +66,9 @@ class Runs(Course):
 
     def add_batch(self, p: "Program") -> tuple[View, View]:
         run = self._run
-        given, x, targets = (
-            View(self.argument, 0, run + 1, BATCH),
-            p.matrix(BATCH, run),
-            p.matrix(BATCH, run),
-        )
+        given = View(self.argument, 0, run + 1, BATCH)
+        x = p.matrix(BATCH, run)
+        targets = p.matrix(BATCH, run)
         p.from_int(x, given.columns(0, run))
         p.from_int(targets, given.columns(1, run))
         return x, targets

@@ -10,7 +10,7 @@ from ..kernels.batches import ATTEMPTED, SEED, SIZE
 from ..kernels.losses import cross_entropy
 from ..kernels.on_demand import new_program
 from ..kernels.views import BATCH, Buffer, View
-from ..kernels.words import mix, single, zeros
+from ..kernels.words import mix, zeros
 from ..stack import Stack
 from . import outline
 from .frames import one_hot
@@ -36,7 +36,9 @@ _BENDS = (0, 0, 2, -1), (0, 8, -8, 1), (32, -48, 18, -1)
 class Variations(Course):
     """`plain` makes the features of a take as it is."""
 
-    def __init__(self, stack: Stack, gains: array, plain: "Code", rows: int) -> None:
+    def __init__(
+        self, stack: Stack, gains: array, lively: array, plain: "Code", rows: int
+    ) -> None:
         self.stack, self.rows, self._plain = stack, rows, plain
         self._inputs, self._classes = stack.sizes[0], stack.sizes[-1]
         self.width = FRAMES * len(gains) + 1
@@ -46,7 +48,9 @@ class Variations(Course):
         self._rows = [memoryview(self.batch)[at : at + self._inputs] for at in starts]
         self._answers = zeros("i", rows)
         self._dice = zeros("i", 3)  # a key, and whether to scribble
-        self._varied = self._compile(Buffer("gains", gains), stack.shapes[0][0] + 1)
+        self._varied = self._compile(
+            Buffer("gains", gains), Buffer("lively", lively), stack.shapes[0][0] + 1
+        )
         self.fetch_cycles += self._varied.price()
 
     def epoch_size(self, shelf: Shelf) -> int:
@@ -74,21 +78,19 @@ class Variations(Course):
         cross_entropy(p, outputs, targets, total, rows)
         return targets
 
-    def _compile(self, gains: Buffer, points: int) -> "Code":
+    def _compile(self, gains: Buffer, lively: Buffer, points: int) -> "Code":
         channels, dice = gains.size, Buffer("dice", self._dice)
         key, scribbles = dice.take(2), dice.take()
         take, features = Buffer("take", self.width), Buffer("features", self._inputs)
         p = new_program(take, features)
-        mixing, mixed = (
-            _either_way(p, key, 0, channels, channels, _MIXING),
-            p.matrix(FRAMES, channels),
-        )
+        mixing = _either_way(p, key, 0, channels, channels, _MIXING)
+        mixed = p.matrix(FRAMES, channels)
         diagonal = View(mixing.buffer, mixing.offset, 1, channels, channels + 1)
         p.add(diagonal, diagonal, 1)
         p.mul(mixing, mixing, gains.whole().transposed())
         p.product(mixed, View(take, 0, channels, FRAMES), mixing)
         p.skip_unless(scribbles, "drawn")
-        _add_scribble(p, mixed, key)
+        _add_scribble(p, mixed, key, lively.whole())
         p.mark("drawn")
 
         places = p.vector(points)
@@ -106,20 +108,16 @@ class Variations(Course):
         return p.compile()
 
 
-def measure_channels(shelf: Shelf, channels: int, same_units: bool) -> array:
+def measure_channels(shelf: Shelf, channels: int, same_units: bool) -> tuple[array, array]:
     """The gain that brings each channel's movement to a common size. One that only jitters gets
-    less, and one that never moves, none."""
-    spreads, row = zeros("f", channels), zeros("f", shelf.width)
-    total, take = (
-        Buffer("spreads", spreads).whole(),
-        View(Buffer("take", row), 0, channels, FRAMES),
-    )
+    less, and one that never moves, none. Then how much each moves after its gain, up to 1."""
+    spreads, moves, row = zeros("f", channels), zeros("f", channels), zeros("f", shelf.width)
+    total = Buffer("spreads", spreads).whole()
+    take = View(Buffer("take", row), 0, channels, FRAMES)
     p = new_program()
-    mean, apart, bends = (
-        p.vector(channels),
-        p.matrix(FRAMES, channels),
-        p.matrix(FRAMES - 2, channels),
-    )
+    mean = p.vector(channels)
+    apart = p.matrix(FRAMES, channels)
+    bends = p.matrix(FRAMES - 2, channels)
     p.product(mean, p.ones(FRAMES), take)
     p.div(mean, mean, FRAMES)
     p.sub(apart, take, mean)
@@ -132,6 +130,9 @@ def measure_channels(shelf: Shelf, channels: int, same_units: bool) -> array:
         p.maximum(values, values, negated)
         p.div(values, values, share * len(shelf))
         p.product(total, p.ones(values.rows), values, total)
+        if values is apart:
+            moved = Buffer("moves", moves).whole()
+            p.product(moved, p.ones(FRAMES), apart, moved)
     code = p.compile()
     for index in range(len(shelf)):
         shelf.read(index, row)
@@ -140,7 +141,8 @@ def measure_channels(shelf: Shelf, channels: int, same_units: bool) -> array:
     if not max(spreads):
         raise ValueError("nothing moves in any of the takes")
     wanted = [max(spreads)] * channels if same_units else spreads
-    return array("f", [single(1 / spread) if spread else 0 for spread in wanted])
+    gains = array("f", [1 / spread if spread else 0 for spread in wanted])
+    return gains, array("f", [gain * move for gain, move in zip(gains, moves)])
 
 
 def _either_way(p: "Program", key: View, stream: int, rows: int, cols: int, most: float) -> View:
@@ -151,12 +153,19 @@ def _either_way(p: "Program", key: View, stream: int, rows: int, cols: int, most
     return values
 
 
-def _add_scribble(p: "Program", take: View, key: View) -> None:
-    """Half waves, from 1 to _WAVES of them, each weaker than the last by one random factor."""
+def _add_scribble(p: "Program", take: View, key: View, lively: View) -> None:
+    """Half waves, from 1 to _WAVES of them, each weaker than the last by one random factor,
+    which is sometimes 0: a straight line. A channel moves as much as it does in the takes."""
     strengths, fading = _either_way(p, key, 3, _WAVES, take.cols, 1), p.vector()
     p.uniform(fading, key, 4)
-    p.mul(fading, fading, 0.45)
-    p.add(fading, fading, 0.55)
+    plain = p.vector()
+    p.mul(plain, fading, 4)
+    p.sub(plain, plain, 0.25)
+    p.mul(fading, fading, 0.5625)
+    p.add(fading, fading, 0.4375)
+    p.minimum(fading, fading, plain)
+    p.maximum(fading, fading, 0)
+    p.mul(strengths, strengths, lively)
     for wave in range(1, _WAVES):
         later = strengths.some_rows(wave, _WAVES - wave)
         p.mul(later, later, fading)

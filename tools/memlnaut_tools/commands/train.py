@@ -29,8 +29,7 @@ from memlnaut_tools.wording import counted
 ACTIVATIONS = "leaky_relu relu sigmoid tanh hard_sigmoid hard_swish hard_tanh linear".split()
 LARGEST_COUNT = 0x3FFFFFFF  # a small int on the board
 INTERRUPTED = 130
-OTHER_FORMATS = (".bin", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".ods", ".arff", ".data")
-OTHER_FORMATS += (".ts", ".mid", ".midi")
+OTHER_FORMATS = ".bin .json .csv .tsv .txt .xlsx .ods .arff .data .ts .mid .midi".split()
 
 
 def _sizes(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, ...] | None:

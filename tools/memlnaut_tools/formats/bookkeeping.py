@@ -75,6 +75,11 @@ def kind_of(table: Table, column: int) -> Kind | None:
     return None
 
 
+def is_named_as_a_clock(table: Table, column: int) -> bool:
+    words = _name_words(table, column)
+    return bool(words) and (words <= _CLOCK or words <= _NUMBER | _COUNTED)
+
+
 def is_ramp(table: Table, column: int) -> bool:
     """Whether it climbs steadily from the first row to the last, as no sensor does."""
     if len(table.rows) < _ROWS_TO_TRUST_A_RAMP or _AXIS.fullmatch(fold(table.names[column])):

@@ -146,7 +146,8 @@ def _filled_down(table: Table, columns: list[int]) -> Table:
     gappy = [column for column in columns if not all(table.cells(column))]
     if not gappy:
         return table
-    rows, above = [], dict.fromkeys(gappy, "")
+    rows: list[Row] = []
+    above = dict.fromkeys(gappy, "")
     for row in table.rows:
         cells = row.cells + [""] * (max(gappy) + 1 - len(row.cells))
         for column in gappy:
@@ -261,7 +262,10 @@ def _is_a_clock(parts: list[_Part], groups: list[list[list[int]]], column: int) 
         if fold(part.table.names.get(column, "x")) in ("x", "y", "z"):
             return False
         values = part.table.doubles([column])[:, 0]
-        for steps in (np.diff(values[rows]) for rows in takes):
+        is_named = bookkeeping.is_named_as_a_clock(part.table, column)
+        for steps in (np.diff(values[rows]) for rows in takes if rows[1:]):
+            if is_named and steps.min() >= 0 and steps.max() > 0:
+                continue
             if len(steps) < _FRAMES_TO_TRUST_A_CLOCK or steps.min() <= 0:
                 return False
             if np.mean(abs(steps - np.median(steps)) < np.median(steps) / 2) < 0.75:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import mido
 
@@ -60,7 +61,8 @@ def is_midi(data: bytes) -> bool:
 
 
 def read_tunes(paths: Sequence[Path]) -> Tunes:
-    sequences, places, count = [], [], 0
+    sequences: list[list[Token]] = []
+    places, count = [], 0
     notes: list[str] = []
     for path in paths:
         data, before = read_file(path), len(sequences)
@@ -106,7 +108,7 @@ def _in_text(path: Path, data: bytes) -> Iterator[tuple[str, list[Token]]]:
 
 
 def _in_midi(path: Path, data: bytes, notes: list[str]) -> Iterator[tuple[str, list[Token]]]:
-    """Each channel of each track is a tune."""
+    """Its melody."""
     if len(data) > LARGEST_MIDI_FILE:
         raise CommandError(f"{path} is over the limit of 1 MB for a MIDI file")
     try:
@@ -124,16 +126,20 @@ def _in_midi(path: Path, data: bytes, notes: list[str]) -> Iterator[tuple[str, l
         for channel, played in sorted(_notes_in(track).items())
     }
     tuned = {key: played for key, played in voices.items() if key[1] != _DRUMS} or voices
-    if len(tuned) < len(voices):
-        notes.append(f"{path}: leaving out the drums, on channel {_DRUMS + 1}")
-    scale, lost = notation.BEAT * notation.FINE / file.ticks_per_beat, 0
-    for (number, channel), played in tuned.items():
-        timed = [(round(start * scale), round(end * scale), pitch) for start, end, pitch in played]
-        tokens = notation.tokens_of(timed)
-        lost += len(played) - sum(map(notation.is_note, tokens))
-        yield f"{path}, track {number}, channel {channel + 1}", tokens
-    if lost:
+    if not tuned:
+        return
+    # Of the voices that are not sparse, the melody is the highest.
+    onsets = {key: len({start for start, _, _ in played}) for key, played in tuned.items()}
+    busy = [key for key in tuned if 3 * onsets[key] >= max(onsets.values())]
+    number, channel = max(busy, key=lambda key: fmean(pitch for _, _, pitch in tuned[key]))
+    place = f"{path}, track {number}, channel {channel + 1}"
+    if len(voices) > 1:
+        notes.append(f"{place} is taken as the melody, and the other parts are left out")
+    scale, played = notation.BEAT * notation.FINE / file.ticks_per_beat, tuned[number, channel]
+    tokens = notation.tokens_of([(round(a * scale), round(b * scale), n) for a, b, n in played])
+    if lost := len(played) - sum(map(notation.is_note, tokens)):
         notes.append(f"{path}: of notes that start together, the highest is kept ({lost} are not)")
+    yield place, tokens
 
 
 def _notes_in(track: mido.MidiTrack) -> dict[int, list[list[int]]]:

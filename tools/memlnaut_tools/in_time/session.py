@@ -53,7 +53,8 @@ class Run:
     def complete(self, stop: threading.Event) -> Outcome:
         link, recipe = self._link, self._job.recipe
         limits = recipe["steps"], recipe["patience"], recipe["min_error"]
-        done, epochs = self._job.model.trainer.attempted, []
+        done = self._job.model.trainer.attempted
+        epochs: list[Epoch] = []
         fetched_at, ending = time.monotonic(), None
         try:
             with progress_bar("Training", recipe["steps"] - done) as bar:

@@ -24,7 +24,7 @@ def with_aliases(path: Path, source: str) -> str:
 def _aliases() -> dict[Path, dict[str, str]]:
     paths = sorted([*(LIB / "nisps").rglob("*.py"), *(FIRMWARE / "memlnaut").rglob("*.py")])
     trees = {path: ast.parse(path.read_bytes()) for path in paths}
-    found = {}
+    found: dict[Path, dict[str, str]] = {}
     for family in _families(trees):
         nodes = [node for path in family for node in ast.walk(trees[path])]
         names = {_stored(node) for node in nodes}

@@ -16,8 +16,7 @@ SPACING = 0.06
 ACTIONS_AT_ONCE = 6  # A Pico has little room to compile them in.
 MOST_UNKNOWN = 100
 
-_BUTTONS = ("dislike", "randomise", "undo", "place", "nudge", "cancel", "next", "previous")
-_BUTTONS += ("answer",)
+_BUTTONS = "dislike randomise undo place nudge cancel next previous answer".split()
 _SWITCHES = ("hold", "explore", "lock", "calibrate", "listen")
 _ONE_NETWORK = "one network plays every output, from likes that have them all"
 _NO_GESTURES = "pauses end its takes, so send /memlnaut/record and a name"
@@ -169,7 +168,7 @@ class Wekinator:
 
     def _record_gesture(self, values: Values) -> None:
         """A name and perhaps a count of takes, or nothing to stop."""
-        name, takes = (*values, 5)[:2] if values else (None, 0)
+        name, takes = (values[0], values[1] if values[1:] else 5) if values else (None, 0)
         if values and (not isinstance(name, str) or takes not in range(1, 129) or values[2:]):
             raise BadMessage("give a gesture's name and perhaps a count of takes, or nothing")
         self._do("record_gesture", name and name[:100], int(takes))

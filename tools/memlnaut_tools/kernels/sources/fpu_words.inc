@@ -35,7 +35,7 @@ skip:
 @ r2 the counter, r3 the turns by which the operands move, r12 the next of them, lr the end.
 turn:
     decode r2
-    ldm r12!, {r1, r3-r6}               @ TURNS, FIRST, DIRECTION, STANDING, BODY
+    ldm r12!, {r1, r3-r6}               @ TURNS, FIRST_TURN, DIRECTION, STANDING, BODY
     ldr r0, [r2]
     cmp r0, r1
     bhs next

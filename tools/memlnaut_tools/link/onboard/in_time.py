@@ -83,7 +83,8 @@ def shelve(paths: "list[str]", width: int) -> bool:
 
 def advance(steps: int, patience: int, min_error: float) -> "tuple[int, list, str | None]":
     # Gives the steps so far, the epochs that have ended, and why it is over, if it is.
-    trainer, started, finished = _model.trainer, time.ticks_ms(), []
+    trainer, started = _model.trainer, time.ticks_ms()
+    finished: list[tuple[int, float, float]] = []
     epoch, left, ending = trainer.epoch, steps - trainer.attempted, None
     for _ in range(min(left, _SLICE_STEPS)):
         trainer.step(_shelves[0])
