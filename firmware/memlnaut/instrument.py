@@ -120,8 +120,10 @@ class Instrument:
         if self.store.company is None:
             if not IS_ROOMY:
                 raise ValueError("Gestures and phrases are for an RP2350: this heap is too small")
-            from .in_time.joining import join
+            from .in_time.joining import join, make_room
 
+            make_room(self.store)
+            self.store.recover()
             join(self, self._stages, self._nap)
             self.follow_mapper()
         return self.store.company

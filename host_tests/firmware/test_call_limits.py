@@ -24,8 +24,8 @@ stop(); start(); selftest(0.02)
 route(1, name="a", curve="s", steps=3); like(); axis(); axis(1, invert=True); calibrate(False)
 save("a", program=1); synth(); synth("gm"); save("b"); setlist("a", "b"); setlist(); programs()
 next_song(); previous_song(); lock(True); lock(False); teach(True); thru(True); usb(True)
-for command in (card, backup, restore, lambda: calibrate(0.02), gestures, lambda: record("a"),
-    record, lambda: cue("a"), unlearn, listen, answer, lambda: temperature(1)):
+for command in (card, backup, restore, lambda: calibrate(0.02), gestures, record,
+    lambda: record("a"), lambda: cue("a"), unlearn, listen, answer, lambda: temperature(1)):
     try:
         command()
     except (OSError, ValueError):

@@ -24,6 +24,7 @@ _DRAWS = const(6)  # for one note, as it could draw lengths for ever
 _ECHO_MS = const(100)
 _NOTE_OFF = const(8)
 _NOTE_ON = const(9)
+_SYSTEM = const(15)
 _STOP = const(0xFC)
 _REST = const(128)  # as a token's meaning. A note's is its pitch, and a length's is negative
 
@@ -71,15 +72,15 @@ class Answerer:
         self.voice.end()
 
     def hear(self, port: "Port", at: int) -> None:
-        events = port.events
-        kind = events[at + 1] >> 4
-        if kind == 15:
-            self.pulse.hear(port, events[at + 1], events[at + 2])
-            if events[at + 1] == _STOP:
+        status = port.events[at + 1]
+        if status >> 4 == _SYSTEM:
+            self.pulse.hear(port, status, port.events[at + 2])
+            if status == _STOP:
                 self.stop()
-        elif kind == _NOTE_OFF or kind == _NOTE_ON and not self._is_echo(events[at + 2]):
-            kind = events[at + 3] if kind == _NOTE_ON else 0
-            self.ear.note(events[at + 1] & 15, events[at + 2], kind)
+        elif status >> 4 == _NOTE_OFF:
+            self.ear.release(port.events[at + 2])
+        elif status >> 4 == _NOTE_ON:
+            self._note_on(status & 15, port.events[at + 2], port.events[at + 3])
 
     def poll(self) -> None:
         self.voice.tick()
@@ -130,12 +131,13 @@ class Answerer:
             self.pulse.period_us = self.ear.period_us(self.pulse.period_us)
         return self.ear.tokens(self.pulse.period_us)
 
-    def _is_echo(self, pitch: int) -> bool:
-        """A synthesiser may send back what it is played."""
-        if pitch != self._echo or not 0 <= ticks_diff(ticks_ms(), self._echo_at) < _ECHO_MS:
-            return False
-        self._echo = -1
-        return True
+    def _note_on(self, channel: int, pitch: int, velocity: int) -> None:
+        if not velocity:
+            self.ear.release(pitch)
+        elif pitch == self._echo and 0 <= ticks_diff(ticks_ms(), self._echo_at) < _ECHO_MS:
+            self._echo = -1  # a synthesiser has sent back what it was played
+        else:
+            self.ear.note(channel, pitch, velocity)
 
     def _clock(self) -> None:
         self._has_begun = True

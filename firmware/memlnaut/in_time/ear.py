@@ -35,14 +35,12 @@ class Ear:
         self._heard_at: Any = ticks_ms()
 
     def note(self, channel: int, pitch: int, velocity: int) -> None:
-        if not velocity:
-            return self._release(pitch)
         if not self.is_open:
             self.count, self._held, self.is_open = 0, 0, True
         if self.count == _MOST_NOTES:
             self.count -= 1
             copy(self._notes, 0, self._notes, _NOTE, _NOTE * self.count)
-        self._release(pitch)
+        self.release(pitch)
         self.channel, self.velocity = channel, (3 * self.velocity + velocity + 2) // 4
         self._heard_at = self._notes[_NOTE * self.count + _BEGAN] = ticks_ms()
         self._notes[_NOTE * self.count + _LASTED] = _HELD
@@ -99,7 +97,7 @@ class Ear:
             found.append((start, start + (250 if lasted == _HELD else lasted), notes[at + _PITCH]))
         return found
 
-    def _release(self, pitch: int) -> None:
+    def release(self, pitch: int) -> None:
         at = _NOTE * self.count
         while at and self._held:
             at -= _NOTE

@@ -18,9 +18,8 @@ if TYPE_CHECKING:
 _BREATH_US = const(8_000)
 
 
-def join(instrument: "Any", stages: "list[Any]", nap: bytearray) -> None:
-    """Gives the store a company, and the tick its two stages."""
-    store, gestures = instrument.store, instrument.gestures
+def make_room(store: "Any") -> None:
+    """It may leave no mapper, until `Store.recover`."""
     if store.arena is not None and not store.arena.is_small:
         # The mapping moves to a smaller arena by way of the flash, as at the next boot.
         store.autosave()
@@ -28,7 +27,11 @@ def join(instrument: "Any", stages: "list[Any]", nap: bytearray) -> None:
         store.mapper = store.arena = None
         gc.collect()
         store.arena = new_arena()
-        store.recover()
+
+
+def join(instrument: "Any", stages: "list[Any]", nap: bytearray) -> None:
+    """Gives the store a company, and the tick its two stages."""
+    store, gestures = instrument.store, instrument.gestures
     let_go(["memlnaut." + name for name in FOR_SONGS])
     breathed_at = [ticks_us()]
 

@@ -47,7 +47,7 @@ class Screen:
             self.touch = Touch(self._display.spi, board.SCREEN["touch_cs"], store.settings)
         self._pixels = bytearray(2 * TILE * TILE)
         self._pages: list[Page] = []
-        self._page: Page
+        self._page: Any
         self._changes = self._stale = 0
         self.shapes: Any = None  # the playing page's, which are never let go, as they are large
         self.idle_ticks = _MINUTE  # since the dial or the glass was last used, up to a minute's
@@ -112,7 +112,7 @@ class Screen:
         """Comes first in each tick, so that the dial never works on a stale list of slots."""
         if self.idle_ticks < _MINUTE:
             self.idle_ticks += 1
-        if self._page is self._slots and self._slots.revision != self._store.slots_revision:
+        if self._slots is self._page and self._slots.revision != self._store.slots_revision:
             self._slots.list_slots()
         if steps and self._is_free():
             if self._page.entered:

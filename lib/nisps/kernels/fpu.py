@@ -127,7 +127,7 @@ def _lay_out_product(product: Instruction) -> str:
     out, a, b, start = product.views[:4]
     if not product.variant:
         one_run = a.buffer is b.buffer and a.offset == b.offset and a.step == b.pitch == 1
-        if out.fills(1, 1) and one_run:
+        if out.rows == out.cols == 1 and one_run:
             product.cols, product.views, product.numbers = a.cols, [out, a, start], []
             return "squares"
         if a.buffer is ONE and out.rows == 1 and b.step == out.step:
