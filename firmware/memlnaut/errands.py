@@ -37,14 +37,15 @@ class Errands:
             self._waited += 1
             if IS_ROOMY or self._waited > _PATIENCE or micropython.stack_use() < _SHALLOW:
                 self._change_song()
-        elif self._store.mapper.unfinished and not self._is_lent():
+        elif self._store.mapper.unfinished and not self.is_lent():
             self._finish_mapper()
         elif gestures.job is not None:
             self._work()
         else:
             gestures.errand_is_due = False
 
-    def _is_lent(self) -> bool:
+    def is_lent(self) -> bool:
+        """Whether the mapper is unfinished only because training has some of its memory."""
         company = self._store.company
         return company is not None and company.workshop.loan in self._store.mapper.unfinished
 

@@ -232,7 +232,11 @@ class Instrument:
             self.screen.draw(self._budget.spare and not learning)
 
     def _keep(self) -> None:
-        if self.gestures.errand_is_due or self.store.mapper.unfinished:
+        if (
+            self.gestures.errand_is_due
+            or self.store.mapper.unfinished
+            and not self._errands.is_lent()
+        ):
             self._errands.run()
             self.follow_mapper()
         if self._autosave.is_due():

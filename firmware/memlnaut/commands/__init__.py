@@ -7,7 +7,7 @@ with Packed():
     from nisps import Mapper  # noqa: F401
 
     from .. import session  # noqa: F401
-    from .common import Command, SlowCommand
+    from .common import Command, SlowCommand, TimeCommand
 
 move = Command("playing", "move")
 outputs = Command("playing", "outputs")
@@ -53,13 +53,13 @@ calibrate = SlowCommand("calibrating", "calibrate")
 card = SlowCommand("cards", "card")
 backup = SlowCommand("cards", "backup")
 restore = SlowCommand("cards", "restore")
-record = Command("showing", "record")
+record = TimeCommand("showing", "record")
 gestures = Command("showing", "gestures")
 cue = Command("showing", "cue")
 unlearn = Command("showing", "unlearn")
-listen = Command("answering", "listen")
+listen = TimeCommand("answering", "listen")
 answer = Command("answering", "answer")
-temperature = Command("answering", "temperature")
+temperature = TimeCommand("answering", "temperature")
 help = SlowCommand("helping", "help")
 status = SlowCommand("running", "status")
 selftest = SlowCommand("checking", "selftest")

@@ -18,9 +18,11 @@ def listen(on: bool = True) -> None:
 
 def answer(beats: "Any" = 8, channel: int | None = None) -> None:
     """False stops one. A `channel` stays with the song."""
-    company = instrument().company()
+    company = instrument().store.company
     if beats is False:
-        return company.answerer and company.answerer.stop()
+        return company and company.answerer and company.answerer.stop()
+    if company is None:
+        raise ValueError("This song has heard no phrases: listen(), and play it some")
     whole_number("beats", beats, 1, 10_000)
     if channel is not None:
         whole_number("channel", channel, 1, 16)

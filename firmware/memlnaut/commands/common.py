@@ -27,6 +27,7 @@ class Command:
     """
 
     HOLDS_TICKS = True
+    SUMMONS = False
     _given: "Any" = ()
 
     def __init__(self, module: str, name: str, given: "dict[str, Any] | None" = None) -> None:
@@ -47,6 +48,8 @@ class Command:
                 return function(*arguments, **options)
             wake, is_restarting = session.instrument().wake, False
             between_ticks(wake)  # Ctrl-C may have cut a load short
+            if self.SUMMONS:
+                between_ticks(session.instrument().company)
             try:
                 return between_ticks(function, *arguments, **options)
             except SystemExit:  # a restart, before which the old mapping need not come back
@@ -77,6 +80,12 @@ class SlowCommand(Command):
     of its calls, which must therefore be shallow."""
 
     HOLDS_TICKS = False
+
+
+class TimeCommand(Command):
+    """It needs the store's company, which is made first, where the stack is shallow."""
+
+    SUMMONS = True
 
 
 def _fetch(module: str) -> None:

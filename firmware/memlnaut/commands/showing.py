@@ -23,7 +23,7 @@ def record(name: "Any" = False, takes: int = 5) -> None:
 
 def gestures(pause: "Any" = None) -> None:
     """`pause` is the seconds of stillness that end a gesture."""
-    if pause is None and "gestures" not in instrument().mapper.metadata:
+    if "gestures" not in instrument().mapper.metadata:
         return say('This song has no gestures: record("circle") makes one')
     company = instrument().company()
     stored, watcher = company.record("gestures"), company.watcher
@@ -54,9 +54,9 @@ def cue(
     name: str, note: "Any" = None, channel: "Any" = None, song: "Any" = None, answer: "Any" = None
 ) -> None:
     """What a gesture does. False takes a note or a song away."""
-    company = instrument().company()
-    stored = company.record("gestures")
-    if name not in stored["names"]:
+    company = instrument().store.company
+    stored = company and company.record("gestures")
+    if not stored or name not in stored["names"]:
         raise ValueError(f"There is no gesture {name!r}: gestures() lists them")
     if song is not None and song is not False:
         slots.existing(song)

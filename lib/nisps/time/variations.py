@@ -57,14 +57,17 @@ class Variations(Course):
         return len(shelf) + (len(shelf) + 2) // 3
 
     def fetch(self, shelf: Shelf, pick: int, row: int, key: array | None) -> int:
-        dice = self._dice
-        dice[2] = int(pick >= shelf.tally[SIZE])
-        take = shelf.row(0 if dice[2] else pick)
-        self._answers[row] = self._classes - 1 if dice[2] else take[-1]
-        if key is None:
-            return self._plain.run(take, self._rows[row])
-        dice[0], dice[1] = mix(key[SEED], row), key[ATTEMPTED]
-        return self._varied.run(take, self._rows[row])
+        if key is not None:
+            self._dice[0] = mix(key[SEED], row)
+            self._dice[1] = key[ATTEMPTED]
+        self._take(shelf, pick, row)
+        return (self._plain if key is None else self._varied).run(self._taken, self._rows[row])
+
+    def _take(self, shelf: Shelf, pick: int, row: int) -> None:
+        """A pick past the shelf's end is a scribble."""
+        self._dice[2] = int(pick >= shelf.tally[SIZE])
+        self._taken = take = shelf.row(0 if self._dice[2] else pick)
+        self._answers[row] = self._classes - 1 if self._dice[2] else take[-1]
 
     def add_batch(self, p: "Program") -> tuple[View, View]:
         answers, targets = p.matrix(BATCH, 1), p.matrix(BATCH, self._classes)
