@@ -1,6 +1,7 @@
 import signal
 import socket
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import build_msg
 from pythonosc.udp_client import SimpleUDPClient
+from showing import SHAPES
 
 LOOPBACK = "127.0.0.1"
 
@@ -310,3 +312,38 @@ def test_a_size_that_fits_only_a_fresh_heap_plays_after_a_restart(board, patch):
     result = patch.play(board.port, patch.settle, "--outputs", 3)
     assert result.exit_code == 0 and "'unsaved-1'" in result.stdout
     assert (board.resets, patch.outputs) == (1, 3)
+
+
+@pytest.mark.long
+def test_gestures_are_recorded_and_named_over_osc(board, patch):
+    with connect(board.port, soft_reset=False) as link:
+        link.run("gestures(pause=1)")  # so that a busy computer does not end one early
+
+    def draw(name):
+        (x0, y0), heard = SHAPES[name](0), []
+        for x, y in (SHAPES[name](step / 40) for step in range(41)):
+            patch.send("/wek/inputs", [0.5 + (x - x0) / 5, 0.5 + (y - y0) / 5])
+            time.sleep(0.03)
+        until = time.monotonic() + 2
+        while time.monotonic() < until:
+            message = OscMessage(patch.socket.recv(4096))
+            heard += [(message.address, *message.params)] * (message.address != "/wek/outputs")
+        return heard
+
+    def performance():
+        patch.send("/wek/inputs", [0.5, 0.5])
+        time.sleep(2)
+        for name in ("circle", "zigzag"):
+            patch.send("/memlnaut/record", [name, 2])
+            time.sleep(2)
+            assert draw(name) == draw(name) == []
+        heard = next(filter(None, (draw("zigzag") for _ in range(40))))
+        assert heard == [("/memlnaut/gesture", "zigzag", 2), ("/output_2",)]
+        patch.send("/memlnaut/answer", [])
+        patch.send("/memlnaut/listen", 1)
+        patch.settle()
+
+    result = patch.play(board.port, performance)
+    assert result.exit_code == 0 and "listen()" in result.stderr  # there is nothing to answer with
+    with connect(board.port, soft_reset=False) as link:
+        assert "listening" in link.run("status()")
