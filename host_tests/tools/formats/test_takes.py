@@ -135,3 +135,9 @@ def test_an_unnamed_clock_is_left_out_and_a_channel_that_climbs_in_one_take_is_n
 def test_a_bad_file_is_refused_with_the_place_and_the_cause(tmp_path, text, label, take, cause):
     with pytest.raises(CommandError, match=cause):
         read(tmp_path, text, label, take)
+
+
+def test_an_accent_that_is_stored_two_ways_does_not_split_a_take(tmp_path):
+    rows = [f"1,{name},{n}" for n, name in enumerate(2 * ["caf\u00e9"] + 2 * ["cafe\u0301"])]
+    takes = read(tmp_path, "\n".join(["n,k,x", *rows, "2,b,5", "2,b,3"]), "k", "n")
+    assert [len(frames) for frames in takes.frames] == [4, 2]

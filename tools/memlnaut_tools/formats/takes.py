@@ -1,5 +1,6 @@
 """Takes of gestures: from tables with a column that names the take, or from a file for each."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -83,7 +84,10 @@ def read_takes(
         for rows in groups[index]:
             place = f"{part.table.path}, {part.table.row_word} {part.table.rows[rows[0]].line}"
             if len(rows) < 2:
-                raise CommandError(f"{place}: the take has one frame, and needs at least two")
+                raise CommandError(
+                    f"{place}: the take has one frame, and needs at least two. "
+                    "A take ends where its name or its class changes"
+                )
             frames.append(values[rows])
             places.append(place)
             names += [labels[index][rows[0]]] if labels else []
@@ -214,7 +218,7 @@ def _group(part: _Part, notes: list[str]) -> list[list[int]]:
 
 
 def _plain(cell: str) -> str:
-    return cell.removesuffix(".0")
+    return unicodedata.normalize("NFC", cell).removesuffix(".0")
 
 
 def _choose_inputs(
