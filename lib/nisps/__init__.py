@@ -59,24 +59,15 @@ __all__ = (
 _HOMES = {
     "Adam": "optimisers",
     "Classifier": "classifier",
-    "Conv1D": "time.convolution",
     "DamagedFile": "storage",
     "Dataset": "dataset",
     "Dense": "layers",
-    "Embedding": "time.embedding",
-    "GRU": "time.recurrence",
-    "Generator": "time.generator",
     "Layer": "layers",
     "MLP": "network",
     "Mapper": "mapper",
-    "MaxPool1D": "time.pooling",
-    "MeanPool1D": "time.pooling",
     "RMSProp": "optimisers",
     "SGD": "optimisers",
-    "SequenceClassifier": "time.classifier",
     "Sequential": "network",
-    "Stream": "time.stream",
-    "TiedOutput": "time.embedding",
     "Trainer": "trainer",
     "clip_grad_norm": "clipping",
     "load": "storage",
@@ -91,9 +82,13 @@ def __getattr__(name: str) -> "Any":
     # MicroPython's `from . import checks` comes here too, and does not recover from an error.
     if name == "checks":
         return _module(name)
-    if name not in _HOMES:
+    if name in _HOMES:
+        value = getattr(_module(_HOMES[name]), name)
+    elif name in __all__ and name[0].isupper():
+        value = _module("time").class_named(name)
+    else:
         raise AttributeError(name)
-    value = globals()[name] = getattr(_module(_HOMES[name]), name)
+    globals()[name] = value
     return value
 
 

@@ -14,15 +14,6 @@ if TYPE_CHECKING:
     from .kernels.program import Program
 
 _RECTIFIERS = ("relu", "leaky_relu", "hard_swish")
-# These are not registered, as that would keep their modules in memory.
-_IN_TIME = {
-    "conv1d": "convolution Conv1D",
-    "max_pool1d": "pooling MaxPool1D",
-    "mean_pool1d": "pooling MeanPool1D",
-    "gru": "recurrence GRU",
-    "embedding": "embedding Embedding",
-    "tied_output": "embedding TiedOutput",
-}
 _KINDS: "dict[str, Any]" = {}
 
 
@@ -82,12 +73,13 @@ def register_layer(kind: "Any") -> "Any":
 
 
 def layer_named(name: str, options: "dict[str, Any]") -> Layer:
-    if name not in _KINDS and name in _IN_TIME:
-        module, kind = _IN_TIME[name].split()
-        return getattr(__import__("nisps.time." + module, None, None, (kind,)), kind)(**options)
-    if name not in _KINDS:
+    if name in _KINDS:
+        return _KINDS[name](**options)
+    from .time import LAYERS, class_named
+
+    if name not in LAYERS:
         raise ValueError(f"it has a layer of the kind {name!r}: import its module first")
-    return _KINDS[name](**options)
+    return class_named(LAYERS[name])(**options)
 
 
 def size_of(shape: tuple[int, ...]) -> int:

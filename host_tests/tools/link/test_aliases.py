@@ -1,9 +1,10 @@
-"""Deployed modules have short names for their private variables."""
+"""Deployed modules have short names for their private variables, and none for types."""
 
 import ast
 
 from memlnaut_tools.link.aliases import with_aliases
 from memlnaut_tools.paths import FIRMWARE, LIB
+from real_pico import deployed_files
 
 PATHS = sorted([*(LIB / "nisps").rglob("*.py"), *(FIRMWARE / "memlnaut").rglob("*.py")])
 
@@ -32,3 +33,9 @@ def test_a_subclass_keeps_its_names_apart_from_its_base_s():
         with_aliases(base, "self._parts") == with_aliases(subclass, "self._parts") != "self._parts"
     )
     assert with_aliases(subclass, "self._state") != with_aliases(base, "self._parts")
+
+
+def test_what_only_mypy_reads_is_not_deployed():
+    modules = [data for path, data in deployed_files().items() if path.endswith(".mpy")]
+    assert len(modules) > 100
+    assert not [data for data in modules if b"TYPE_CHECKING" in data or b"collections.abc" in data]

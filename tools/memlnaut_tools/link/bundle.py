@@ -57,11 +57,16 @@ def firmware_files(found: Survey, board: str) -> dict[str, DeviceFile]:
 def _compiled(path: Path, root: Path, arch: str, instead: bytes = b"") -> dict[str, DeviceFile]:
     name, source = path.relative_to(root).as_posix(), path.read_bytes()
     try:
-        text = with_aliases(path, (instead or source).decode())
+        text = _without_type_imports(with_aliases(path, (instead or source).decode()))
         data = compile_source(text, name, arch, _keeps_line_numbers(name, arch))
     except SyntaxError as error:
         raise CommandError(f"{name} does not compile: {' '.join(str(error).split())}") from None
     return {f"/lib/{name.removesuffix('.py')}.mpy": DeviceFile(data, source)}
+
+
+def _without_type_imports(source: str) -> str:
+    """mpy-cross drops what is under `if False`, and so the names that it would put on the heap."""
+    return source.replace("TYPE_CHECKING = False\nif TYPE_CHECKING:", "\nif False:")
 
 
 def _keeps_line_numbers(name: str, arch: str) -> bool:
