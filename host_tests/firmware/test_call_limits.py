@@ -115,7 +115,9 @@ def test_commands_and_gestures_are_shallow_even_one_on_top_of_the_other(tmp_path
         if "select" in bench.panel.switches:
             push_the_dial(bench, 1, 1, 1, 0, -9, 1, 1, 1, 3, 1)  # save, load, source, forget
     reached = {code.co_qualname for code in calls.reached}
-    assert set(bench.part("commands").__all__) - {"place", "next_song", "previous_song"} <= reached
+    commands = set(bench.part("commands").__all__) - {"place", "next_song", "previous_song"}
+    refused = {"record", "listen", "temperature"} if bench.data.CHIP == "rp2040" else set()
+    assert commands - reached == refused
     assert {"Store.autosave", "Journal._append", "Gestures.forget"} <= reached
     assert ("SlotsPage.take" in reached) == ("select" in bench.panel.switches)
     print(f"\n{name}", *map(told, (calls.deepest, calls.exposed, calls.ticked)), sep="\n")
