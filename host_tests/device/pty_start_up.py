@@ -1,6 +1,7 @@
 # Runs on unix MicroPython before its prompt, in place of a board's own start-up. See pty_board.
 import builtins
 import os
+import random
 import sys
 
 import vfs
@@ -26,6 +27,9 @@ class BoardOs:
     def statvfs(self, _):
         free = max(0, self._blocks - blocks_used("/"))
         return (BLOCK, BLOCK, self._blocks, free, free, 0, 0, 0, 0, 255)
+
+    def urandom(self, size):
+        return bytes([random.getrandbits(8) for _ in range(size)])
 
     def __getattr__(self, name):
         return getattr(os, name)
@@ -60,6 +64,7 @@ def fit_chip(tools, build):
 
 def start(root, tools, build, blocks, run_main):
     machine = build and fit_chip(tools, build)
+    random.seed(1)  # so that `new()` draws the same weights in each run of a test
     sys.modules["os"] = BoardOs(machine, blocks)
     os.chdir(root)
     flash = vfs.VfsPosix(root)

@@ -1,6 +1,8 @@
 """Runs on real MicroPython: puts the fake chip in place, then answers unix_board.py."""
 
 import json
+import os
+import random
 import sys
 
 import micropython
@@ -58,7 +60,10 @@ def assemble(settings):
     sys.path[:] = [f"/code{index}" for index in range(len(folders))]
     for index, folder in enumerate(folders):
         vfs.mount(folder, sys.path[index], readonly=True)
-    __import__("os").chdir("/")
+    os.chdir("/")
+    random.seed(1)  # so that `new()` draws the same weights in each run of a test
+    seeded = sys.modules["os"] = Module({name: getattr(os, name) for name in dir(os)})
+    seeded.urandom = lambda size: bytes([random.getrandbits(8) for _ in range(size)])
     return {"__name__": "__main__", "chip": chip, "panel": panel}, wire
 
 

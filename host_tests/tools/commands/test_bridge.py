@@ -231,6 +231,7 @@ def test_a_recorded_sweep_leaves_likes_along_its_way_however_it_is_bundled(board
     def performance():
         patch.control("outputs", 0.9, 0.9)
         patch.control("disableModelRecording", 2)
+        patch.send("/wek/inputs", [0.0, 0.0])  # or it records where the stick is until one comes
         patch.control("startRecording")
         bundle = OscBundleBuilder(IMMEDIATELY)
         for step in range(50):
@@ -246,7 +247,9 @@ def test_a_recorded_sweep_leaves_likes_along_its_way_however_it_is_bundled(board
     likes = on_board(board.port, "host.session.current.mapper.likes()")
     places = [place[0] for place, _ in likes]
     assert 14 <= len(likes) <= 17 and places == sorted(places) and places[-1] > 0.9
-    assert all(sound[0] == pytest.approx(0.9, abs=1e-4) != sound[1] for _, sound in likes)
+    recorded, left_out = zip(*(sound for _, sound in likes), strict=True)
+    assert recorded == pytest.approx([0.9] * len(likes), abs=1e-4)
+    assert len(set(left_out)) > len(likes) / 2  # as the mapping played it, which may pass 0.9
 
 
 def test_our_own_addresses(board, patch):
