@@ -30,6 +30,18 @@ HELD_HIGH = (19,)  # the select of the PSRAM, if one is fitted
 MIDI = {"uart": 1, "tx": 4, "rx": 5}
 SENSOR = {"uart": 0, "tx": 34, "rx": 35}
 CARD = {"spi": 1, "sck": 14, "mosi": 15, "miso": 12, "cs": 13}
+AUDIO = {
+    "data_out": 6,
+    "data_in": 7,
+    "bclk": 8,
+    "lrclk": 9,
+    "mclk": 10,
+    "sda": 0,
+    "scl": 1,
+    "gain": 47,
+    "swapped": True,  # the left socket comes in as the right
+    "engine": "fm",  # until there is a song
+}
 SCREEN = {
     "spi": 0,
     "sck": 2,

@@ -24,3 +24,5 @@ LED = 25
 
 MIDI = {"uart": 1, "tx": 4, "rx": 5}
 SENSOR = {"uart": 0, "tx": 0, "rx": 1}
+# A PCM5102A. For PWM instead: AUDIO = {"pwm": 18}
+AUDIO = {"data_out": 18, "bclk": 20, "lrclk": 21}

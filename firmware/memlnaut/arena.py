@@ -27,10 +27,16 @@ class Arena:
         self.for_programs: Any = memoryview(zeros("i", is_small * _FOR_PROGRAMS))
         self._used = 0
         self._lent: list[Any] = []
+        self.evict: Any = None  # stops whatever has been using words that the mapper does not
 
     def empty(self) -> None:
         """Only once the last mapper is no longer used."""
-        self._used, self._lent = 0, []
+        if self.evict:
+            self.evict()
+        self._used, self._lent, self.evict = 0, [], None
+
+    def has_lent(self, buffer: "Any") -> bool:
+        return any([lent is buffer for lent in self._lent])
 
     def stretch_of(self, buffers: "list[Any]") -> "Any":
         """The longest run of its words that only these have."""

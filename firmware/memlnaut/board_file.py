@@ -19,6 +19,7 @@ _TABLES = {
     "MIDI": ("uart tx rx", "uart tx rx"),
     "SENSOR": ("uart tx rx", "uart tx rx"),
     "CARD": ("spi sck mosi miso cs", "spi sck mosi miso cs"),
+    "AUDIO": ("pwm data_out bclk lrclk data_in mclk sda scl gain swapped engine", ""),
     "SCREEN": (_SCREEN + " touch_cs", _SCREEN),
 }
 _REQUIRED = ("NAME", "TITLE", "CHIP", "GPIO_COUNT", "MAPPER", "TICK_CYCLES")
@@ -33,7 +34,9 @@ _WIRED = (
     "SENSOR",
     "SCREEN",
     "CARD",
+    "AUDIO",
 )
+_NOT_PINS = ("uart", "spi", "swapped", "engine")
 
 
 def check() -> None:
@@ -61,6 +64,23 @@ def check() -> None:
                 if whole_number(entry or "a pin", pin, 0, board.GPIO_COUNT - 1) in users:
                     raise ValueError(f"GPIO {pin} is already used by {users[pin]}")
             users[pin] = f"{name} {entry}".strip()
+    if hasattr(board, "AUDIO"):
+        with Blame("AUDIO"):
+            _check_audio(board.AUDIO)
+
+
+def _check_audio(pins: "dict[str, Any]") -> None:
+    if board.CHIP != "rp2350":
+        raise ValueError("sound takes an RP2350")
+    if "pwm" in pins:
+        if set(pins) - {"pwm", "gain", "engine"}:
+            raise ValueError("pwm goes with no pins but gain")
+    elif not {"data_out", "bclk", "lrclk"} <= set(pins):
+        raise ValueError("it must have pwm, or else data_out, bclk and lrclk")
+    elif pins["lrclk"] != pins["bclk"] + 1:
+        raise ValueError("lrclk must be the pin after bclk")
+    elif ("sda" in pins or "scl" in pins) and not {"sda", "scl", "mclk"} <= set(pins):
+        raise ValueError("an SGTL5000 takes sda, scl and mclk")
 
 
 def _expect(value: object, kind: "Any", description: str) -> None:
@@ -87,7 +107,7 @@ def _pins(name: str) -> "list[tuple[str, Any]]":
         return []
     wiring = getattr(board, name)
     if name in _TABLES:
-        return [(entry, pin) for entry, pin in wiring.items() if entry not in ("uart", "spi")]
+        return [(entry, pin) for entry, pin in wiring.items() if entry not in _NOT_PINS]
     if name == "LED":
         return [("", wiring)]
     with Blame(name):

@@ -36,7 +36,7 @@ class Calibration:
             )
         count = inputs.joystick.count if self._of_joystick else store.mapper.inputs
         self._axes = [whole_number("An input", n, 1, count) - 1 for n in only] or list(
-            range(count)
+            range(count) if fed else getattr(inputs.sensor, "axes", range(count))
         )
         self._ends = [[level, level] for level in inputs.joystick.levels]
         self._units = None if self._of_joystick else inputs.units()

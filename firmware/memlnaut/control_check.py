@@ -18,10 +18,12 @@ class ControlCheck:
 
     def __init__(self, instrument: "Instrument") -> None:
         self._instrument = instrument
-        self._banks = (
+        self._banks = [
             (instrument.inputs.joystick, ["joystick " + axis for axis in "xyzw"]),
             (instrument.knobs, [name + " knob" for name in instrument.knob_names]),
-        )
+        ]
+        if instrument.store.sound and instrument.store.sound.knob:
+            self._banks.append((instrument.store.sound.knob, ["gain knob"]))
         # The level last printed, the lowest and the highest.
         self._seen = {name: [level] * 3 for name, level in self._levels()}
         self._untried = set(self._seen) | set(getattr(board, "SWITCHES", ()))

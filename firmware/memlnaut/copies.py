@@ -29,7 +29,7 @@ def is_worth_keeping(mapper: "Mapper", slot_path: str | None) -> bool:
     """Whether its slot and the copies lack its pins, its randomised field, a changed rig, or its
     gestures and phrases."""
     pins, randomised = mapper.pins.in_file_order(), mapper.pins.page[STRAYED] == RANDOMISED
-    edited = "edited" in mapper.metadata.get("rig", ()) or any(_set_up(mapper.metadata)[3:])
+    edited = "edited" in mapper.metadata.get("rig", ()) or any(_set_up(mapper.metadata)[4:])
     if not pins and not randomised and not edited:
         return False
     counts = mapper.like_count, mapper.dislike_count
@@ -66,7 +66,7 @@ def keep_before_replacing(path: str, mapper: "Mapper") -> str | None:
                     missing.clear()
                     break
     before = header.get("network", header).get("metadata", {})
-    if any(_set_up(before)[3:]) and borrow("parts").would_lose(before, mapper.metadata):
+    if any(_set_up(before)[4:]) and borrow("parts").would_lose(before, mapper.metadata):
         return keep(path)
     if not missing and not flash.exists(path + flash.BESIDE):
         return None
@@ -81,7 +81,8 @@ def keep(path: str) -> str:
 
 def _set_up(metadata: "Any") -> "list[Any]":
     rig = dict(metadata.get("rig", {}), edited=0)
-    return [rig] + [metadata.get(key) for key in ("inputs", "outputs", "gestures", "phrases")]
+    keys = "inputs", "outputs", "engine", "gestures", "phrases"
+    return [rig] + [metadata.get(key) for key in keys]
 
 
 def _newest() -> list[str]:

@@ -2,6 +2,7 @@
 and the names of a side if they are to change."""
 
 from . import names, rigs
+from .heap import borrow
 from .settings import whole_number
 
 TYPE_CHECKING = False
@@ -32,7 +33,10 @@ def forget_ranges(store: "Store") -> "Edit":
 def set_source(store: "Store", source: object, fitted: list[str]) -> "Edit":
     if source not in fitted:
         raise ValueError(f"The source must be one of {fitted}, not {source!r}")
-    return dict(store.rig.stored, source=source), None
+    stored = dict(store.rig.stored, source=source)
+    if source == "both":
+        borrow("sound.ear").check_room(stored, store.mapper.inputs)
+    return stored, None
 
 
 def set_channel(store: "Store", channel: object) -> "Edit":
@@ -72,7 +76,7 @@ def set_route(store: "Store", which: object, options: "Stored") -> "Edit":
 
 
 def set_axis(store: "Store", which: object, options: "Stored") -> "Edit":
-    changes = _given(("cc", "low", "high", "invert"), options)
+    changes = _given(("cc", "low", "high", "invert", "feature"), options)
     if which is None:
         raise ValueError("Say which input, as in axis(1, invert=True)")
     number = names.number_of(store, "inputs", which)
@@ -84,8 +88,9 @@ def set_axis(store: "Store", which: object, options: "Stored") -> "Edit":
     axis.update(changes)
     if axis.get("low") is False or axis.get("high") is False:
         del axis["low"], axis["high"]
-    if axis.get("cc") is False:
-        del axis["cc"]
+    for key in ("cc", "feature"):
+        if axis.get(key) is False:
+            del axis[key]
     for other, settings in stored["axes"].items():
         if "cc" in axis and other != str(number) and settings.get("cc") == axis["cc"]:
             raise ValueError(f"Input {other} has CC {axis['cc']} already")

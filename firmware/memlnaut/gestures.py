@@ -4,7 +4,7 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
     from .notices import Notices
@@ -15,7 +15,7 @@ NO_PROGRAM = const(-1)
 
 
 class Gestures:
-    summon: "Callable[[], Any]"  # gives the store's company, which it makes if need be
+    owner: "Any"  # the instrument, for the screen to reach what it makes only when needed
 
     def __init__(self, store: "Store", notices: "Notices") -> None:
         self.last = b"ready"  # bytes, which the screen can show without allocating

@@ -52,6 +52,8 @@ def save_work() -> None:
         if session.current.store.company:
             between_ticks(session.current.store.company.hush)
         between_ticks(session.current.store.autosave)
+        if session.current.store.sound:
+            between_ticks(session.current.store.sound.hush)
 
 
 def pause(free: bool = False) -> None:

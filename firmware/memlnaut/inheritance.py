@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def hand_down(before: "dict[str, Any]", mapper: "Mapper") -> None:
-    """`before` has that song's rig and names. What the model brings of its own comes first."""
+    """`before` has that song's rig, names and engine. What the model brings of its own comes first."""
     metadata = mapper.metadata
     if "rig" in metadata:
         return
@@ -22,6 +22,12 @@ def hand_down(before: "dict[str, Any]", mapper: "Mapper") -> None:
         from .charts import follow_cpp
 
         follow_cpp(metadata, mapper.outputs)
+    engine = before.get("engine")
+    if isinstance(engine, dict):
+        if "cpp" in metadata or "outputs" in engine:  # whose names would be in the wrong places
+            before = dict(before, outputs=None)
+        if "cpp" not in metadata:
+            metadata.setdefault("engine", {key: engine[key] for key in engine if key != "outputs"})
     for side, count in (("inputs", mapper.inputs), ("outputs", mapper.outputs)):
         named = names.given(before, side, count)
         if side not in metadata and any(named):

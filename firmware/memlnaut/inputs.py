@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from viper_types import ptr32
 
     from .notices import Notices
-    from .sensor import Sensor
     from .store import Store
     from .units import Units
 
@@ -50,7 +49,7 @@ class Inputs:
         with Blame("JOYSTICK"):
             self.joystick = Pots(getattr(board, "JOYSTICK", ()))
         self._store, self._notices = store, notices
-        self._sensor: Sensor | None = None
+        self.sensor: Any = None  # a Sensor, or the sound's Ear
         self._units: Units | None = None
         self._leased_at: Any = None  # ticks_ms, while a computer sets the inputs
         self._levels = array("i")
@@ -61,7 +60,8 @@ class Inputs:
 
     def sources(self) -> list[str]:
         has_midi = hasattr(board, "MIDI") or self._store.settings.usb
-        fitted = (self.joystick.count, has_midi, hasattr(board, "SENSOR"), True)
+        hears, stick = "data_in" in getattr(board, "AUDIO", ()), self.joystick.count
+        fitted = (stick, has_midi, hasattr(board, "SENSOR"), True, hears, hears and stick)
         return [source for source, part in zip(SOURCES, fitted) if part]
 
     def attach(self) -> None:
@@ -81,9 +81,11 @@ class Inputs:
         self._axes, self._units = 0, None
         self._levels, self._travel = levels, travel
         self._axes = axes
+        if self._source != "sensor":
+            self.close()
         if is_new or axes > shared // _AXIS:
             self._take_up_source()
-        if self._sensor is not None:
+        if self.sensor is not None:
             self.units()
         store.mapper.move_levels(levels)
 
@@ -144,7 +146,7 @@ class Inputs:
                 self._leased_at = None
         elif self._source == "joystick" and self.joystick.poll():
             self._read_joystick()
-        if self._sensor is not None and self._sensor.poll(self.units()):
+        if self.sensor is not None and self.sensor.poll(self.units()):
             self.moved = True
 
     def deliver(self) -> None:
@@ -153,22 +155,24 @@ class Inputs:
             self.moved = False
 
     def close(self) -> None:
-        sensor, self._sensor = self._sensor, None
+        sensor, self.sensor = self.sensor, None
         if sensor:
             sensor.close()
 
     def _take_up_source(self) -> None:
         source = self._store.rig.source
+        if source == "both":  # what listens is the sound's to set up
+            source = "joystick"
         if source != "sensor":
             self.close()
         if source == "joystick":
             self.joystick.poll_afresh()
             self._read_joystick()
-        elif source == "sensor" and self._sensor is None and hasattr(board, "SENSOR"):
+        elif source == "sensor" and self.sensor is None and hasattr(board, "SENSOR"):
             from .sensor import Sensor
 
             with Blame("SENSOR"):
-                self._sensor = Sensor(board.SENSOR)
+                self.sensor = Sensor(board.SENSOR)
         self._source = source
 
     def _read_joystick(self) -> None:

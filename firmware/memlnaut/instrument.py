@@ -84,7 +84,7 @@ class Instrument:
         ]
         self._stages = stages
         self.ticker = Ticker(stages, self._budget, notices)
-        self.gestures.summon = self.company
+        self.gestures.owner = self
         self.follow_mapper()
 
     @property
@@ -106,6 +106,10 @@ class Instrument:
             self.destinations.attach()
             self.gestures.follow_explore(self.switches.is_on("explore"))
             self.store.mapper.tick(False)
+            if hasattr(board, "AUDIO"):
+                from .sound.following import follow
+
+                follow(self)
             tidy()
             self._changes, metadata = self.store.changes, self.store.mapper.metadata
             if (
@@ -155,6 +159,8 @@ class Instrument:
             self.destinations.flush()
         if self.store.company is not None:
             self.store.company.hush()
+        if self.store.sound:
+            self.store.sound.hush()
         if self._led:
             self._led.value(0)
 
@@ -170,6 +176,8 @@ class Instrument:
         """Stop, and take away the interrupts that would keep this object in memory."""
         self.stop()
         self.inputs.close()
+        if self.store.sound:
+            self.store.sound.close()
         if self.encoder:
             self.encoder.close()
 

@@ -89,8 +89,12 @@ class MidiIn:
         if events[at + 1] > 127 and events[at + 2] | events[at + 3] < 128:
             if self._store.company is not None:
                 self._store.company.hear(port, at)
-            if not self._use(port, events, at) and self.thru is not None:
+            if self._use(port, events, at):
+                return
+            if self.thru is not None:  # the sound is among its ports
                 self.thru.pass_on(port, at)
+            elif self._store.sound is not None:
+                self._store.sound.take(events, at)
 
     def _use(self, port: "Port", events: bytearray, at: int) -> bool:
         """False for what is left to be passed on."""

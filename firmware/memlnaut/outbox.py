@@ -104,7 +104,7 @@ class Outbox:
 class Port:
     """A destination, and a source, of MIDI events. `receive` leaves `size` bytes in `events`."""
 
-    IS_WIRE = True
+    IS_WIRE = IS_MIDI = True
 
     def __init__(self, most_events: int) -> None:
         self.outbox = Outbox()

@@ -1,7 +1,8 @@
 """Finds what to play at boot: the autosave file if there is one, or else the last slot, with the
 journal's gestures added. Whatever is wrong with a file, the instrument must start."""
 
-from nisps import DamagedFile, load
+import board
+from nisps import DamagedFile, kernels, load
 from nisps.kernels.on_demand import fetch_compiler
 
 from . import flash, journal, mappings, slots, vetting
@@ -46,6 +47,8 @@ class Recovery:
             self.slot = None
             with _room_in(arena):
                 mapper = mappings.fit(mappings.fresh(mappings.sizes(*sizes)), arena)
+            if "engine" in getattr(board, "AUDIO", ()) and "fpu" in kernels.available():
+                mapper.metadata["engine"] = {"name": board.AUDIO["engine"]}
             self._take(mapper)
         if all_read and adds_to[0]:
             all_read = self._replay(base)

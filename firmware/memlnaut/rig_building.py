@@ -37,7 +37,7 @@ def build(stored: "Stored", mapper: "Mapper", before: Rig | None = None) -> Rig:
         rig = Rig(stored, routes_of(stored, mapper.outputs))
         if before:
             _expect_echoes(rig.routes, before.routes)
-    for side in ("inputs", "outputs"):
+    for side in ("inputs", "outputs", "engine"):
         rig.names[side] = mapper.metadata.get(side)
     scaling = mapper.mapping.net.input_scaling
     for index in range(mapper.inputs):

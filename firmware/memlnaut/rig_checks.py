@@ -3,7 +3,7 @@
 from array import array
 
 from .rigs import KINDS, ROUTE_KEYS, highest_value, route_of
-from .settings import MAX_INPUTS, MAX_OUTPUTS, SOURCES, whole_number
+from .settings import FEATURES, MAX_INPUTS, MAX_OUTPUTS, SOURCES, whole_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +57,8 @@ def _check_axis(axis: "Stored") -> None:
     whole_number("cc", axis.get("cc", 0), 0, 119)
     if not isinstance(axis.get("invert", False), bool):
         raise ValueError(f"invert is True or False, not {axis['invert']!r}")
+    if axis.get("feature", "pitch") not in FEATURES:
+        raise ValueError(f"feature must be one of {FEATURES}, not {axis['feature']!r}")
     if "low" in axis or "high" in axis:
         for end in (axis["low"], axis["high"]):
             if type(end) not in (int, float) or not -_LARGEST < end < _LARGEST:

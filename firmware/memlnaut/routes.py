@@ -121,7 +121,7 @@ class Rig:
 
     def __init__(self, stored: "dict[str, Any]", routes: Routes) -> None:
         self.stored, self.routes, self.source = stored, routes, stored["source"]
-        self.names: dict[str, Any] = {}  # under "inputs" and "outputs", as in the metadata
+        self.names: dict[str, Any] = {}  # "inputs", "outputs" and "engine", as in the metadata
         self.controllers: dict[int, int] = {}  # each one's input
         self.ranges: list[tuple[float, float]] = []  # in a sensor's units
         self.inverted: list[bool] = []

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 
 VERSION = const(2)
 
-SOURCES = ("joystick", "midi", "sensor", "typed")
+SOURCES = ("joystick", "midi", "sensor", "typed", "audio", "both")
+FEATURES = ("pitch", "aperiodicity", "energy", "attack", "brightness")
 
 MAX_INPUTS = const(16)
 MAX_OUTPUTS = const(128)

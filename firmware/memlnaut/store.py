@@ -31,6 +31,7 @@ class Store:
     """It has no mapper until `recover` is called."""
 
     company: "Any" = None  # in_time/company.py's, once a song has had gestures or phrases
+    sound: "Any" = None  # sound/player.py's, once one has had an engine or has listened
 
     def __init__(self, notices: "Notices") -> None:
         self.visits = 0  # counts slow uses of the flash

@@ -17,11 +17,14 @@ def apply(
     with Packed():
         titles, rig = borrow("charts").choose(path, chosen)
         rig = borrow("editing").with_routes(store.rig.stored, titles, rig, channel)
+    changes: dict = {"outputs": titles}
+    if store.rig.names["engine"]:  # the outputs are now the synthesiser's
+        changes["engine"] = None
     if len(titles) == store.mapper.outputs:
-        store.take_rig(rig, {"outputs": titles})
+        store.take_rig(rig, changes)
         return None
     borrow("rig_checks").check(rig)
-    fresh = (store.mapper.inputs, len(titles), None), {"rig": rig, "outputs": titles}
+    fresh = (store.mapper.inputs, len(titles), None), dict(changes, rig=rig)
     try:
         return borrow("loading").start_afresh(store, *fresh)
     except NoRoom as refusal:

@@ -1,6 +1,7 @@
 """Routes and inputs, in words."""
 
 from . import names, rigs
+from .settings import FEATURES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,16 @@ def axes(store: "Store", which: object) -> "Iterator[str]":
         names.given(store.mapper.metadata, "inputs", store.mapper.inputs)
     ):
         if number in (0, index + 1):
-            yield axis(index, name, store.rig)
+            yield axis(index, name, store.rig) + _heard(store, index)
+
+
+def _heard(store: "Store", index: int) -> str:
+    if store.sound is None or store.rig.source not in ("audio", "both"):
+        return ""
+    from .sound.ear import hearing
+
+    feature = hearing(store.rig.stored, store.mapper.inputs).get(index)
+    return "" if feature is None else ", hears " + FEATURES[feature]
 
 
 def address(route: "dict[str, Any]") -> str:

@@ -8,7 +8,7 @@ from array import array
 import pytest
 from memlnaut_tools import kernels
 from memlnaut_tools.kernels import assembly, viper
-from memlnaut_tools.kernels.constants import SourceError
+from memlnaut_tools.constants import SourceError
 from memlnaut_tools.paths import LIB
 from memlnaut_tools.shim import Runtime
 

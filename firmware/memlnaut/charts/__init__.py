@@ -83,8 +83,12 @@ def find(name: str) -> str:
 
 
 def follow_cpp(metadata: "dict[str, Any]", outputs: int) -> None:
-    """Routes a C++ firmware's model to the controllers that it names, or to its mode's."""
+    """Routes a C++ firmware's model to the controllers that it names, or to its mode's, or gives
+    it its mode's engine."""
     origin = metadata["cpp"]
+    if isinstance(origin, dict) and origin.get("tag") == "PAFSynth":
+        # Its first voice has no use for outputs 7 to 9, nor for any after 20.
+        metadata["engine"] = {"name": "paf", "outputs": list(range(1, 7)) + list(range(10, 21))}
     if not isinstance(origin, dict) or origin.get("tag") not in _CPP_MODES:
         return
     channel, chart, controllers = _CPP_MODES[origin["tag"]]

@@ -60,6 +60,9 @@ unlearn = Command("showing", "unlearn")
 listen = TimeCommand("answering", "listen")
 answer = Command("answering", "answer")
 temperature = TimeCommand("answering", "temperature")
+engine = Command("sounding", "engine")
+volume = Command("sounding", "volume")
+microphone = Command("sounding", "microphone")
 help = SlowCommand("helping", "help")
 status = SlowCommand("running", "status")
 selftest = SlowCommand("checking", "selftest")
@@ -71,4 +74,5 @@ __all__ = (
     "start", "stop", "selftest", "relearn", "copies", "next_song", "previous_song", "setlist",
     "programs", "lock", "thru", "teach", "usb", "synth", "axis", "calibrate", "card", "backup",
     "restore", "record", "gestures", "cue", "unlearn", "listen", "answer", "temperature",
+    "engine", "volume", "microphone",
 )  # fmt: skip

@@ -5,7 +5,7 @@ from nisps import kernels
 from nisps.kernels.on_demand import fetch_compiler
 
 from .. import session
-from ..heap import Packed, borrow, tidy
+from ..heap import Borrowed, Packed, borrow, tidy
 from ..ticker import between_ticks
 
 TYPE_CHECKING = False
@@ -38,10 +38,24 @@ def _check_unit(instrument: "Instrument", controls_ms: int) -> bool:
     finally:
         tidy()
     passed &= _check_sockets(instrument)
+    if hasattr(board, "AUDIO"):
+        passed &= _check_sound(instrument)
     if controls_ms:
         passed &= borrow("control_check").ControlCheck(instrument).run(controls_ms)
     print("selftest passed" if passed else "selftest did not pass")
     return passed
+
+
+def _check_sound(instrument: "Instrument") -> bool:
+    try:
+        borrow("sound.following").player_of(instrument)
+    except ValueError as error:
+        print(error)
+        return True
+    with Borrowed():
+        from ..sound.check import run
+
+        return run(instrument)
 
 
 def _check_sockets(instrument: "Instrument") -> bool:

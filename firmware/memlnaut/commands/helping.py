@@ -10,8 +10,7 @@ Teach   like() dislike()   this sound, here; like(0.1, ...) gives the values
         explore() nudge()  try other mappings; then place() or cancel()
         randomise() jolt() change the whole mapping, at once or by a drift
         undo() forget()    take back a gesture; drop every like
-        relearn()          drop the random field, and learn the likes alone
-        focus(1, 3)        only these outputs may move; focus() frees them all
+        relearn() focus(1) learn the likes alone; let only those outputs move
 Knobs   strength(0..2) rate(0..2) noise(0..1) smoothing(0..1)
 Keep    save("pad", program=3) load("pad") delete("pad") slots() copies()
         new(outputs=24)    a fresh mapping; it also takes inputs and hidden
@@ -21,8 +20,9 @@ MIDI    synth("tr8s")      route and size by a chart; synth() lists them
         route()            where each output goes; route(1, False) mutes one
         route(1, cc=74, channel=2, name="cutoff", low=0, high=127, steps=4)
         usb(True) thru(True) teach(False) pedal(True)
-Input   source("midi")     or "joystick", "sensor", "typed"
+Input   source("midi")     or "joystick", "sensor", "typed", "audio", "both"
         calibrate() axis() learn each input's range; list them, or change one
+Sound   engine("paf") engine("?") engine(False) volume(0..1) microphone(True)
 Time    record("a") gestures() cue() unlearn() listen() answer() temperature()
 Board   card() backup() restore() status() selftest() stop() start()"""
 

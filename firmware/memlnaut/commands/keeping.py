@@ -54,7 +54,9 @@ def new(
     outputs: int | None = None,
     hidden: int | tuple[int, ...] | None = None,
 ) -> None:
-    """Start again with no likes. The sizes default to the board's own."""
+    """Start again with no likes. The sizes default to the board's own, or the engine's."""
+    if outputs is None and instrument().store.sound:
+        outputs = len(instrument().store.sound.parameters) or None
     sizes = inputs, outputs, hidden
     try:
         rescued = borrow("loading").start_afresh(instrument().store, sizes)

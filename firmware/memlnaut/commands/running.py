@@ -39,12 +39,24 @@ def status() -> None:
     print(f"input     {store.rig.source} at {as_point(mapper.position)}{pedal_note}")
     print(f"knobs     strength {mapper.dislike_strength:.2f}, rate {mapper.learning_rate:.2f}, "
           f"noise {mapper.noise:.2f}, smoothing {mapper.smoothing:.2f}")  # fmt: skip
+    if store.sound and store.sound.cycles:
+        print("sound    ", _sound(store))
     print(f"back end  {kernels.active()}")
     print(f"tick load {budget.load}%, longest tick {budget.longest_us / 1000:.1f} ms")
     print(f"memory    {gc.mem_free() // 1024} KB free")
     for notice in instrument.notices.all:
         if notice not in instrument.notices.unread:
             print("earlier:", notice)
+
+
+def _sound(store: "Any") -> str:
+    from ..sound.page import LET_IN, UNDERRUNS, VOLUME
+
+    page, (engine, listens) = store.sound.page, store.sound.built_for
+    parts = [engine["name"]] if engine else []
+    parts += ["listening"] * listens + [f"volume {page[VOLUME] / 65535:.2f}"]
+    parts += [f"{store.sound.cycles} cycles a frame", f"{page[UNDERRUNS]} underruns"]
+    return ", ".join(parts + [f"{page[LET_IN]} interruptions"] * (page[LET_IN] > 0))
 
 
 def _in_time(company: "Any") -> list[str]:

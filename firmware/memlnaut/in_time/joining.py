@@ -24,7 +24,9 @@ def make_room(store: "Any") -> None:
         # The mapping moves to a smaller arena by way of the flash, as at the next boot.
         store.autosave()
         flash.make_folder(flash.PARTS)
-        store.mapper = store.arena = None
+        store.mapper = None
+        store.arena.empty()
+        store.arena = None
         gc.collect()
         store.arena = new_arena()
 

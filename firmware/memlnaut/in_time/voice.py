@@ -13,10 +13,11 @@ _ALL_NOTES_OFF = const(123)
 
 
 class Voice:
-    """`channel` counts from 0, and `pitch` is that of its last note."""
+    """`channel` counts from 0, and `pitch` is that of its last note. One that `is_music` is also
+    played by the instrument's own engine."""
 
-    def __init__(self, ports: "list[Port]") -> None:
-        self._ports, self._event = ports, bytearray(4)
+    def __init__(self, ports: "list[Port]", is_music: bool = True) -> None:
+        self._ports, self._event, self._is_music = ports, bytearray(4), is_music
         self.channel, self.pitch = 0, -1
         self.sounding = 0  # a bit for each port
         self._is_ending = False
@@ -73,6 +74,7 @@ class Voice:
         taken, index = 0, len(self._ports)
         while index:
             index -= 1
-            if ports >> index & 1 and self._ports[index].is_heard:
-                taken |= self._ports[index].outbox.add(self._event, 0) << index
+            port = self._ports[index]
+            if ports >> index & 1 and port.is_heard and (port.IS_MIDI or self._is_music):
+                taken |= port.outbox.add(self._event, 0) << index
         return taken

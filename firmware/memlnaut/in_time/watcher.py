@@ -39,7 +39,7 @@ class Watcher:
         self.record, self._store, self._gestures = record, store, gestures
         self.model: Any = None
         self.recorder: Any = None
-        self.voice, self._played_at = Voice(ports), ticks_ms()
+        self.voice, self._played_at = Voice(ports, False), ticks_ms()
         self.seen, self.count = bytearray(REMEMBERED), 0
         self.wants_answer = False
         self._judging: Any = None

@@ -69,8 +69,12 @@ class SetupPage(Menu):
                 (b"Record gesture", _CHOOSE, 0, self._record),
                 (b"Unlearn gesture", _CHOOSE, 0, self._unlearn),
                 (b"Listen to notes", _OFF_ON, listening, self._listen),
-                (b"Answer", _NO_YES, 0, lambda _: self.gestures.summon().answer()),
+                (b"Answer", _NO_YES, 0, lambda _: self.gestures.owner.company().answer()),
             ]
+        if hasattr(board, "AUDIO"):
+            engine = rig.names["engine"]
+            playing = engine.get("name") if isinstance(engine, dict) else "off"
+            rows.append((b"Sound", _ranged_right((playing,)), 0, self._choose_engine))
         if hasattr(board, "CARD"):
             rows.append((b"Back up to card", _NO_YES, 0, lambda _: self._begin("back_up")))
             rows.append((b"Restore songs", _NO_YES, 0, lambda _: self._begin("restore")))
@@ -91,6 +95,9 @@ class SetupPage(Menu):
         if name == b"Synthesiser":
             self._charts = borrow("charts").available()
             self.choices = _ranged_right(["cancel"] + self._charts)
+        elif name == b"Sound":
+            self._engines = borrow("sound.catalogue").available()
+            self.choices = _ranged_right(["cancel", "off"] + self._engines)
         elif self.choices is _CHOOSE:
             company = self.store.company
             self._names_known = company.record("gestures")["names"] if company else []
@@ -115,18 +122,22 @@ class SetupPage(Menu):
         rescued = borrow("synths").apply(self.store, path)
         self.gestures.announce(b"applied, old kept" if rescued else b"chart applied")
 
+    def _choose_engine(self, choice: int) -> None:
+        name = self._engines[choice - 2] if choice > 1 else None
+        self.gestures.begin(borrow("sound.choosing").from_the_screen(self.gestures.owner, name))
+
     def _record(self, choice: int) -> None:
-        company, known = self.gestures.summon(), self._names_known
+        company, known = self.gestures.owner.company(), self._names_known
         if choice == 2:
             return company.stop_recording()
         fresh = [f"shape {n}" for n in range(1, len(known) + 2) if f"shape {n}" not in known]
         company.start_recording(fresh[0] if choice == 1 else known[choice - 3], _TAKES)
 
     def _unlearn(self, choice: int) -> None:
-        self.gestures.summon().unlearn("gestures", self._names_known[choice - 1])
+        self.gestures.owner.company().unlearn("gestures", self._names_known[choice - 1])
 
     def _listen(self, choice: int) -> None:
-        self.gestures.summon().listen(choice > 0)
+        self.gestures.owner.company().listen(choice > 0)
 
     def _calibrate_inputs(self, _: int) -> None:
         calibration = borrow("calibration")

@@ -16,15 +16,15 @@ if TYPE_CHECKING:
 
 class Program:
     """`arguments` are the up to three buffers whose arrays are given at each run, and a batch
-    has from 1 to `most` rows.
+    has from 1 to `most` rows. It runs `on` a back end, by default the active one.
 
     Operands are views or numbers, and broadcast as in numpy. Elements are worked out in order, so
     a narrow result that is also an operand accumulates. Values must be finite.
     """
 
-    def __init__(self, *arguments: Buffer, most: int = 1) -> None:
+    def __init__(self, *arguments: Buffer, most: int = 1, on: "Any" = None) -> None:
         self.most = most
-        self._compiler = Compiler(backend(), arguments, most)
+        self._compiler = Compiler(on or backend(), arguments, most)
         self.rows = self._compiler.rows  # the batch's, as an int
         self._scratch = Buffer("work"), Buffer("spare 0"), Buffer("spare 1")
         self._records: list[tuple] = []

@@ -30,14 +30,20 @@ class Snapshots:
 
     def lay_out(self) -> None:
         mapping = self._mapping
-        self._weights = [checks.reserve("undo", len(mapping.weights)) for _ in range(self.depth)]
+        self.weights = [checks.reserve("undo", len(mapping.weights)) for _ in range(self.depth)]
         self._pages = large_zeros("i", self.depth * self._length)
         # All that _go_back needs, as a call with more arguments would not fit its caller's frame.
         code = mapping.copying
-        self._parts = code.entry, code.handle, mapping.weights, mapping.draft, self._weights
+        self._parts = code.entry, code.handle, mapping.weights, mapping.draft, self.weights
+
+    def spare(self, steps: int) -> None:
+        """Leaves the last so many `weights` alone from now on. Sparing more forgets them all."""
+        if len(self.weights) - steps < self.depth:
+            self.forget()
+        self.depth = len(self.weights) - steps
 
     def buffers(self) -> list[array]:
-        return self._weights + [self._pages]
+        return self.weights + [self._pages]
 
     def take(self, of_audition: bool = False) -> None:
         slot = _vacancy(self._stamps, self.depth, of_audition)
@@ -71,7 +77,7 @@ class Snapshots:
         return _first_unmarked(self._listed, self._rows)
 
     def _copy_to(self, slot: int, weights: array) -> None:
-        self._mapping.copying.run(self._weights[slot], weights)
+        self._mapping.copying.run(self.weights[slot], weights)
         copy(self._pages, slot * self._length, self._page, 0, self._length)
 
 

@@ -44,6 +44,7 @@ class Linked:
     name: str
     record: int
     """The address of the function object that viper code sees."""
+    code: bytes
 
 
 @cache
@@ -88,7 +89,7 @@ class Linker:
             self._starts.append(entry)
             self._owners.append(name)
             fields = block.kind == mpy.ASSEMBLY, context, entry | 1, len(node.args.args)
-            linked.append(Linked(name, self._place_words(*fields)))
+            linked.append(Linked(name, self._place_words(*fields), block.code))
         return linked
 
     def owner(self, address: int) -> str:

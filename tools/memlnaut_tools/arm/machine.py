@@ -3,7 +3,8 @@
 import struct
 from array import array
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,6 +64,21 @@ class Machine:
     def forbid_stray_access(self) -> None:
         """Checks each load and store against the buffers. Slow; call it before the first run."""
         self.cpu.check_access = self._check_access
+
+    def address_of(self, buffer: Any) -> int:
+        block, spans = self._heap.lend(buffer)
+        self._heap.take_back()
+        return block.address + spans[0][0]
+
+    @contextmanager
+    def sharing(self, addresses: Iterable[int]) -> Iterator[None]:
+        """Lets DMA or the other core at what those lead to. No device code may run meanwhile."""
+        try:
+            for address in addresses:
+                self._heap.follow(address)
+            yield
+        finally:
+            self._heap.take_back()
 
     def call(self, function: Linked, arguments: tuple[Any, ...]) -> Any:
         if self._running:

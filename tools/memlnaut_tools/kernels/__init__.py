@@ -1,8 +1,8 @@
-"""Generates the library's machine-level modules from the readable sources in `sources/`."""
+"""Generates the machine-level modules from the readable sources in `sources/`."""
 
 from pathlib import Path
 
-from ..paths import LIB
+from ..paths import FIRMWARE, LIB
 from .assembly import assemble
 from .viper import inline
 
@@ -18,7 +18,9 @@ def sources() -> list[Path]:
 
 
 def target(source: Path) -> Path:
-    return LIB / "nisps" / "kernels" / f"{source.stem}.py"
+    is_sound = source.stem == "asm_sound"
+    folder = FIRMWARE / "memlnaut" / "sound" if is_sound else LIB / "nisps" / "kernels"
+    return folder / f"{source.stem}.py"
 
 
 def generate(source: Path) -> str:

@@ -1,9 +1,10 @@
-"""Rewrites each generated module that is out of date."""
+"""Rewrites each generated module, and each compiled engine, that is out of date."""
 
 import sys
 
+from ..engines.source import shipped_files
 from . import generate, sources, target
-from .constants import SourceError
+from ..constants import SourceError
 
 failures = []
 for source in sources():
@@ -14,5 +15,9 @@ for source in sources():
         continue
     if not file.exists() or file.read_text(encoding="utf-8") != text:
         file.write_text(text, encoding="utf-8")
+        print(f"Wrote {file}")
+for file, data in shipped_files().items():
+    if not file.exists() or file.read_bytes() != data:
+        file.write_bytes(data)
         print(f"Wrote {file}")
 sys.exit("\n".join(failures) or None)

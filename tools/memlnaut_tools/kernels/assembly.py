@@ -13,7 +13,7 @@ from typing import Any
 
 from elftools.elf.elffile import ELFFile
 
-from .constants import SourceError, constants
+from ..constants import SourceError, constants
 
 ASSEMBLER = "arm-none-eabi-as"
 MISSING = f"no {ASSEMBLER} on the PATH; Debian's package is binutils-arm-none-eabi"

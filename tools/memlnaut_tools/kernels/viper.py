@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .constants import SourceError, constants
+from ..constants import SourceError, constants
 
 _OPERATIONS = Path(__file__).with_name("sources") / "float32.py"
 _HOW_TO_READ = """\

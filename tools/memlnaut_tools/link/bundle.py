@@ -8,14 +8,14 @@ from memlnaut_tools.compiler import compile_source
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.link.aliases import with_aliases
 from memlnaut_tools.link.survey import Survey
-from memlnaut_tools.paths import BOARDS, FIRMWARE, LIB, SHIPPED_CHARTS
+from memlnaut_tools.paths import BOARDS, ENGINES, FIRMWARE, LIB, SHIPPED_CHARTS
 
 MAIN = "/main.py"
 BOARD = "/board.py"
 LIBRARY_FOLDER = "/lib/nisps"
 FIRMWARE_FOLDER = "/lib/memlnaut"
 FAST_BACKENDS = ("fpu", "rom")
-_WITHOUT_LINE_NUMBERS = ("nisps/", "memlnaut/screen/", "memlnaut/in_time/")
+_WITHOUT_LINE_NUMBERS = ("nisps/", "memlnaut/screen/", "memlnaut/in_time/", "memlnaut/sound/")
 PREFERENCE = LIB / "nisps" / "kernels" / "preferred.py"
 
 
@@ -41,17 +41,24 @@ def firmware_files(found: Survey, board: str) -> dict[str, DeviceFile]:
     """The instrument. main.py and board.py stay source, for an owner to read and change."""
     files = {}
     for path in sorted((FIRMWARE / "memlnaut").rglob("*.py")):
-        files.update(_compiled(path, FIRMWARE, found.arch))
-    plain = {
-        f"{FIRMWARE_FOLDER}/charts/{path.name}": path
-        for path in sorted(SHIPPED_CHARTS.glob("*.csv"))
-    }
+        if path.relative_to(FIRMWARE).parts[1] != "sound" or _has_sound(found, path):
+            files.update(_compiled(path, FIRMWARE, found.arch))
+    data = [
+        *SHIPPED_CHARTS.glob("*.csv"),
+        *(ENGINES.glob("*.engine") if "fpu" in found.backends else ()),
+    ]
+    plain = {f"/lib/{path.relative_to(FIRMWARE).as_posix()}": path for path in sorted(data)}
     for target, path in (
         plain | {BOARD: BOARDS / f"{board}.py", MAIN: FIRMWARE / "main.py"}
     ).items():
         source = path.read_bytes()
         files[target] = DeviceFile(source, source)
     return files
+
+
+def _has_sound(found: Survey, path: Path) -> bool:
+    """An RP2350 that cannot run the render loop has the rest, so that it can say why."""
+    return found.chip == "rp2350" and ("fpu" in found.backends or path.stem != "asm_sound")
 
 
 def _compiled(path: Path, root: Path, arch: str, instead: bytes = b"") -> dict[str, DeviceFile]:

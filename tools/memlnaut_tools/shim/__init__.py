@@ -6,7 +6,7 @@ from typing import Any
 from ..paths import FIRMWARE, LIB
 from .runtime import Runtime
 
-__all__ = ["Runtime", "firmware", "library", "library_module"]
+__all__ = ["Runtime", "firmware", "library", "library_module", "plain_library"]
 
 
 def library() -> Any:
@@ -16,6 +16,11 @@ def library() -> Any:
 
 def library_module(name: str) -> Any:
     return _emulated().import_module(f"nisps.{name}")
+
+
+def plain_library(name: str) -> Any:
+    """A module of it whose viper is interpreted, which starts sooner and runs far slower."""
+    return _boardless().import_module(f"nisps.{name}")
 
 
 def firmware(name: str) -> Any:

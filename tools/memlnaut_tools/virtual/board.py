@@ -1,5 +1,6 @@
 """A whole board on the shim: it boots the real main.py, and runs the real kernels emulated."""
 
+import copy
 import time
 import weakref
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from memlnaut_tools.paths import FIRMWARE, LIB
 from memlnaut_tools.shim import Runtime
 
 from . import fat
+from .audio import Audio
 from .chip import Chip
 from .chip.clock import SECOND, Host
 from .console import CTRL_C, Console
@@ -37,17 +39,21 @@ class VirtualBoard:
         start_ms: int = 0,
         meter: str = "cached",
         real_time: bool = False,
+        **wiring: object,
     ) -> None:
+        """`wiring` takes the place of those names in the board's file."""
         if name not in board_names():
             raise ValueError(f"No virtual board {name!r}: choose {', '.join(board_names())}.")
         self.data = board_data(name)
+        vars(self.data).update(wiring)
         self.chip = Chip(self.data.BUILD, start_ms)
         self.chip.clock.host = self._host = _ShimHost(self, real_time)
         self.console = Console(self.chip.clock)
         self.flash = Flash(Path(folder), self.chip)
         self.synth = Synth()
         self.screen = Screen(self.chip, self.data.SCREEN) if hasattr(self.data, "SCREEN") else None
-        self.panel = TypedPanel(self.chip, self.data, self.synth, self.screen)
+        self.audio = Audio(self.chip, getattr(self.data, "AUDIO", {}))
+        self.panel = TypedPanel(self.chip, self.data, self.synth, self.screen, self.audio)
         if hasattr(self.data, "MIDI"):
             self.panel.listen_to_midi(self.synth.hear)
         self.bytecode = BytecodeMeter(self.data.CHIP)
@@ -60,7 +66,8 @@ class VirtualBoard:
             chip.build.chip,
             search_path=[FIRMWARE, LIB, flash.folder, flash.folder / "lib"],
             modules={
-                "board": board_data(self.data.NAME),
+                **(self.audio.modules if chip.build.chip == "rp2350" else {}),
+                "board": copy.deepcopy(self.data),
                 "machine": chip.machine,
                 "os": flash,
                 "select": console.select,
@@ -88,6 +95,7 @@ class VirtualBoard:
         system.implementation._machine = chip.build.machine
         micropython.schedule, micropython.kbd_intr = chip.clock.schedule, console.kbd_intr
         self.runtime.machine.after_call = chip.clock.between_bytecodes
+        self.audio.machine = self.runtime.machine
         self.namespace = self.runtime.namespace()
         self._host.charged = self.cycles()
         flash.chdir("/")
@@ -115,6 +123,7 @@ class VirtualBoard:
 
     def boot(self, main: bool = True) -> None:
         """A soft reset, then boot.py and main.py. The raw REPL's reset skips main.py."""
+        self.audio.soft_reset()
         self.chip.soft_reset()
         self.synth.unplug()
         self._start_interpreter()
@@ -132,6 +141,9 @@ class VirtualBoard:
         """Pull the plug, with no chance to save, and put it back."""
         self.chip.hard_reset()
         self.synth.controls.clear()
+        self.audio.soft_reset()
+        if self.audio.codec:
+            self.audio.codec.power_up()
         if self.screen:
             self.screen.reset()
         self.boot()

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from memlnaut_tools.paths import SHIPPED_CHARTS
+from memlnaut_tools.paths import ENGINES, SHIPPED_CHARTS
 
 from .chip import Chip
 from .chip.clock import MS, US
@@ -143,9 +143,12 @@ class Flash:
         return found
 
     def _readable(self, path: str) -> Path:
-        """The firmware runs from the installed source, and finds its charts beside it."""
-        is_chart = isinstance(path, str) and SHIPPED_CHARTS in (Path(path), Path(path).parent)
-        return Path(path) if is_chart and Path(path).name != ".." else self._host(path)
+        """The firmware runs from the installed source, and finds its charts and engines there."""
+        is_ours = isinstance(path, str) and {SHIPPED_CHARTS, ENGINES} & {
+            Path(path),
+            Path(path).parent,
+        }
+        return Path(path) if is_ours and Path(path).name != ".." else self._host(path)
 
     def _below_root(self, path: str) -> Path:
         found = self._host(path)

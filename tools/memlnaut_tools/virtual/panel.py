@@ -25,7 +25,9 @@ class Panel:
         self._chip = chip
         self.board = board
         self.axes: tuple[int, ...] = getattr(board, "JOYSTICK", ())
-        self.knobs: dict[str, int] = getattr(board, "KNOBS", {})
+        self.knobs: dict[str, int] = dict(getattr(board, "KNOBS", {}))
+        if "gain" in getattr(board, "AUDIO", ()):
+            self.knobs["gain"] = board.AUDIO["gain"]
         self.switches: dict[str, int] = getattr(board, "SWITCHES", {})
         for pin in self.axes + tuple(self.knobs.values()):
             self._set(pin, 0.5)

@@ -1,4 +1,4 @@
-@ What every assembly source includes. NAME.s becomes lib/nisps/kernels/NAME.py.
+@ What every assembly source includes. NAME.s becomes the module NAME.py.
 @
 @ `.include "nisps/kernels/update.py"` defines that module's consts, as update.COUNT and so on.
 @ A routine is loaded alone and anywhere, so it can branch only to its own labels. Routines share

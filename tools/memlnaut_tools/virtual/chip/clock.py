@@ -53,6 +53,8 @@ class Clock:
         self.now = start_ms * MS
         self.host = Host()
         self.followers: list[Callable[[], None]] = []  # each is called when time has passed
+        self.second_core: Any = None  # it has catch_up() and lock_out(on)
+        self.is_sleeping = False  # in `time.sleep`
         self.default_hz = cpu_hz
         self.reset_frequencies()
         self.in_callback = False
@@ -118,8 +120,12 @@ class Clock:
     def stall(self, duration: int) -> None:
         """Let time pass with interrupts masked, as erasing or programming flash does."""
         self.charge()
+        if self.second_core:
+            self.second_core.lock_out(True)
         was_masked = self.mask(True)
         self.spend(duration)
+        if self.second_core:
+            self.second_core.lock_out(False)
         self.mask(was_masked)
 
     def mask(self, masked: bool) -> bool:
@@ -165,6 +171,8 @@ class Clock:
 
     def service(self) -> None:
         """Run queued callbacks and take Ctrl-C, unless a callback is running already."""
+        if self.second_core:
+            self.second_core.catch_up()
         if self.in_callback or self._firing:
             self.host.check_interrupt(False)
             return
@@ -268,8 +276,15 @@ class Time:
         self.sleep_ms(int(seconds * 1000))
 
     def sleep_ms(self, duration: int) -> None:
-        self._clock.charge()
-        self._clock.sleep(whole(duration) * MS)
+        clock = self._clock
+        clock.charge()
+        if clock.second_core:
+            clock.second_core.catch_up()
+        was_sleeping, clock.is_sleeping = clock.is_sleeping, whole(duration) > 0
+        try:
+            clock.sleep(duration * MS)
+        finally:
+            clock.is_sleeping = was_sleeping
 
     def sleep_us(self, duration: int) -> None:
         self._clock.charge()
