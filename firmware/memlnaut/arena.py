@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 _WORDS = const(27_200)  # for 32 outputs, 128 likes and two steps of undo
 _FEWER_WORDS = const(17_200)  # for 16 outputs, which leaves the heap room for models in time
 _FOR_MODELS = const(4_000)  # their weights and work, and then their programs
-_FOR_PROGRAMS = const(1_700)
+_FOR_PROGRAMS = ((0, 850), (0, 480), (1, 850))  # pieces for gestures, and for phrases
+FOR_RINGS = const(768)
 _SMALLEST = const(256)  # words: the heap has room for less
 
 
@@ -24,7 +25,9 @@ class Arena:
         size = _FEWER_WORDS if is_small else _WORDS
         whole: Any = memoryview(zeros("f", size + is_small * _FOR_MODELS))
         self._words, self.for_models = whole[:size], whole[size:]
-        self.for_programs: Any = memoryview(zeros("i", is_small * _FOR_PROGRAMS))
+        # The end of that is the sound's, but for when it rests.
+        self.for_rings = whole[-FOR_RINGS:] if is_small else None
+        self.hold_programs(True)
         self._used = 0
         self._lent: list[Any] = []
         self.evict: Any = None  # stops whatever has been using words that the mapper does not
@@ -34,6 +37,15 @@ class Arena:
         if self.evict:
             self.evict()
         self._used, self._lent, self.evict = 0, [], None
+
+    def hold_programs(self, on: bool) -> None:
+        """Training has no use for that room, and needs the heap. It may not all come back."""
+        self.for_programs: list[Any] = [[], []]
+        try:
+            for family, size in _FOR_PROGRAMS if on and self.is_small else ():
+                self.for_programs[family].append(memoryview(zeros("i", size)))
+        except MemoryError:
+            pass
 
     def has_lent(self, buffer: "Any") -> bool:
         return any([lent is buffer for lent in self._lent])

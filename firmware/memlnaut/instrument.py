@@ -106,10 +106,6 @@ class Instrument:
             self.destinations.attach()
             self.gestures.follow_explore(self.switches.is_on("explore"))
             self.store.mapper.tick(False)
-            if hasattr(board, "AUDIO"):
-                from .sound.following import follow
-
-                follow(self)
             tidy()
             self._changes, metadata = self.store.changes, self.store.mapper.metadata
             if (
@@ -118,6 +114,10 @@ class Instrument:
                 and ("gestures" in metadata or "phrases" in metadata)
             ):
                 self.company().follow()
+            if hasattr(board, "AUDIO"):
+                from .sound.following import follow
+
+                follow(self)
 
     def company(self) -> "Any":
         """What watches for gestures and answers phrases. It takes no heap until it is needed."""

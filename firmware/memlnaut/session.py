@@ -50,8 +50,7 @@ def instrument() -> "Instrument":
                 fetch_compiler()
                 backend()
             if hasattr(board, "SCREEN"):
-                for name in __import__("memlnaut.screen").screen.PAGES:
-                    __import__(name)
+                __import__(__import__("memlnaut.screen").screen.PLAY)
             store = Store(notices)
             if flash.exists(flash.PUT_OFF):
                 borrow("loading").take_up(store)

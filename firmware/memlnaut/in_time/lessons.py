@@ -44,6 +44,8 @@ _CYCLES = const(130_000)
 _TICK_US = const(1_700)
 _MOST_CALLS = const(24)
 _ATTEMPTED = const(1)  # in a ledger
+_PIECES = const(2)
+_PIECE = const(2_400)  # bytes: an open file, and its header
 _SURE = 0.7  # the chance from which a dense classifier's answer counts
 
 
@@ -100,12 +102,25 @@ class Building(Packed):
 
 def _load(family: str, path: str, building: "Building") -> "Job":
     names, for_a_gru = _names(_FOR_ALL, _FOR_FAMILY[family]), _names("time.recurrence")
+    held = _some_room()
     try:
         yield from _fetch(names)
         with building:
             return _baked(family, nisps.load(path))
     finally:
+        held.clear()
         let_go(names + for_a_gru)
+
+
+def _some_room() -> list[bytearray]:
+    """A model's objects end up all over the heap. This keeps pieces whole, for the next load."""
+    held: list[bytearray] = []
+    try:
+        while len(held) < _PIECES:
+            held.append(bytearray(_PIECE))
+    except MemoryError:
+        pass
+    return held
 
 
 def _learn(family: str, record: "Any", gestures: "Any", loan: "Any", building: "Any") -> "Job":

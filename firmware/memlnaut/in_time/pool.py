@@ -13,12 +13,12 @@ _LARGE = const(512)
 
 
 class Pool:
-    """Lends from some stretches of floats, as an arena does, and from one of `ints`.
+    """Lends from some stretches of floats, as an arena does, and from some of `ints`.
     `used` counts the words."""
 
     def __init__(self, stretches: "list[Any]", from_the_end: bool, share: int) -> None:
         self._share = share  # after so many words, only a large buffer gets more
-        self.ints: Any = ()
+        self.ints: list[Any] = []
         self.fewest_ints = 0
         self.stretches, self._from_the_end, self.used = stretches, from_the_end, 0
 
@@ -27,11 +27,12 @@ class Pool:
         lenders[1] = self._lend_ints if on else None
 
     def _lend_ints(self, count: int) -> "Any":
-        if not self.fewest_ints <= count <= len(self.ints):
-            return None
-        lent, self.ints = self.ints[:count], self.ints[count:]
-        clear(lent, count)
-        return lent
+        for index, stretch in enumerate(self.ints):
+            if self.fewest_ints <= count <= len(stretch):
+                self.ints[index] = stretch[count:]
+                clear(stretch, count)
+                return stretch[:count]
+        return None
 
     def _lend(self, count: int) -> "Any":
         if count < _FEWEST or count < _LARGE and self.used + count > self._share:

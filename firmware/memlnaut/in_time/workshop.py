@@ -4,6 +4,7 @@ from micropython import const, stack_use
 from nisps.kernels.on_demand import fetch_compiler, release_compiler
 
 from .. import flash, parts
+from ..arena import FOR_RINGS
 from ..heap import Borrowed, Packed
 from .pool import Pool
 from .records import model_of
@@ -58,6 +59,9 @@ class Workshop:
         if wanted != self._wanted[family]:
             self.put_off(family)
             self._drop(family)
+            if None in (wanted, self._wanted[family]):  # the other's share changes
+                self.put_off()
+                self.drop_models()
         if wanted != self._wanted[family] or is_new_song:
             self.try_again(family)
         if is_new_song:
@@ -98,6 +102,9 @@ class Workshop:
             self._store.visits += 1
             self.loan.give_back()
             self.loan = None
+            if self._store.arena is not None and self._screen is not None:
+                self._store.arena.hold_programs(True)
+            self._store.changes += 1
         elif self._is_screen_away and not (self.is_due and self._is_dial_still()):
             self._bring_screen_back()
         elif self.is_due and not self._store.mapper.unfinished:
@@ -147,16 +154,21 @@ class Workshop:
             self._job, self._busy_with = self._provide(family), family
 
     def _make_way(self) -> bool:
-        """Training needs the heap of the models, the screen's pages and the mapper's lesson."""
+        """Training needs the heap of the models, the screen's pages, the sound and the mapper's
+        lesson."""
         mapper = self._store.mapper
         is_quiet, self._likes = self._likes == mapper.likes_revision, mapper.likes_revision
         if mapper.learning or mapper.jolting or not (is_quiet and self._is_dial_still()):
             return False
         self.drop_models()
+        self._pools.clear()
+        if self._store.arena is not None and self._screen is not None:
+            self._store.arena.hold_programs(False)
         with Borrowed():
             from .loan import Loan
         self.loan = Loan(self._store, self.put_off)
         self._send_screen_away()
+        self._store.changes += 1  # for the sound, which follows the loan
         return True
 
     def _send_screen_away(self) -> None:
@@ -171,13 +183,15 @@ class Workshop:
         taken = self._pools[other].used if is_there else 0
         size = len(self._words)
         words = self._words[taken:] if is_last else self._words[: size - taken]
-        self._pools[family] = Pool([words], is_last, 4 * size if self.loan else size // 2)
+        shares = self._wanted[other] is not None and not self.loan
+        if not (shares or self.loan):
+            words = words[:-FOR_RINGS]
+        self._pools[family] = Pool([words], is_last, size // 2 if shares else 4 * size)
         pool, arena = self._pools[family], self._store.arena
         if self.loan is not None and self._screen is not None:
-            pool.ints, pool.fewest_ints = memoryview(self._screen.shapes), _TO_TRAIN
+            pool.ints, pool.fewest_ints = [memoryview(self._screen.shapes)], _TO_TRAIN
         elif arena is not None:
-            half = len(arena.for_programs) // 2
-            pool.ints, pool.fewest_ints = arena.for_programs[is_last * half :][:half], _TO_PLAY
+            pool.ints, pool.fewest_ints = list(arena.for_programs[is_last]), _TO_PLAY
         return pool
 
     def _bring_screen_back(self) -> None:

@@ -30,10 +30,15 @@ _COVERING_TILES = const(4)
 _SPARE_TILES = const(2)
 _FIRST_TICKS = const(6)
 _MINUTE = const(12_000)
-PAGES = ("memlnaut.screen.menus", "memlnaut.screen.play", "memlnaut.screen.setup")
+PLAY = "memlnaut.screen.play"
+_MENUS = ("memlnaut.screen.menus", "memlnaut.screen.setup")
+_SLOTS = const(1)  # places among the pages
+_SETUP = const(2)
 
 
 class Screen:
+    """A menu is built when it is turned to. Beside the sound there is no room to keep it after."""
+
     def __init__(
         self, store: "Store", notices: "Notices", gestures: "Gestures", inputs: "Inputs"
     ) -> None:
@@ -46,74 +51,71 @@ class Screen:
         if "touch_cs" in board.SCREEN:
             self.touch = Touch(self._display.spi, board.SCREEN["touch_cs"], store.settings)
         self._pixels = bytearray(2 * TILE * TILE)
-        self._pages: list[Page] = []
-        self._page: Any
-        self._changes = self._stale = 0
+        self._pages: list[Any] = []
+        self._page: Any = None
+        self._changes = self._stale = self._index = 0
         self.shapes: Any = None  # the playing page's, which are never let go, as they are large
         self.idle_ticks = _MINUTE  # since the dial or the glass was last used, up to a minute's
         self._build_pages()
 
     def come_back(self) -> bool:
         """Does a little towards building the pages again. True once it has them."""
-        for name in PAGES:
-            if name not in sys.modules:
-                __import__(name)
-                return False
+        if PLAY not in sys.modules:
+            __import__(PLAY)
+            return False
         self._build_pages()
         return True
 
     def _build_pages(self) -> None:
-        from .menus import SlotsPage
         from .play import MOST_SHAPES, PlayPage
-        from .setup import SetupPage
 
         if self._pages:
             return
         given = self._store, self._notices, self._gestures
         shapes = self.shapes = self.shapes or room_for(MOST_SHAPES)
-        slots = SlotsPage(*given)
-        setup = SetupPage(*given, self._inputs, self.touch and self.calibrate)
-        self._pages = [PlayPage(*given, self._inputs, shapes), slots, setup]
-        self._slots: Any = slots
-        self._setup: Any = setup
+        self._pages = [PlayPage(*given, self._inputs, shapes), None, None]
         self._changes = self._store.changes
         self._turn_to(0)
 
     def make_way(self) -> None:
         """Shows only the last gesture, and gives up the heap of the pages and their code."""
         if self._pages:
-            self._pages, self._slots, self._setup = [], None, None
+            self._pages = []
             self._cover_with(Waiting(0, self._store, self._notices, self._gestures))
-            let_go(PAGES)
+            let_go(_MENUS + (PLAY,))
 
     def follow_store(self) -> None:
         """Lay the playing page out for a new mapper or rig."""
         if self._changes == self._store.changes or not self._pages:
             return
         page: Any = self._pages[0]
-        if page is not self._slots and page.still_suits():
+        if not isinstance(page, Waiting) and page.still_suits():
             page.entered = False
         else:
-            if self._page is page:
-                self._page = self._slots
             from .play import PlayPage
 
-            self._pages[0] = page = self._slots  # for the moment, as the new one takes its memory
+            # For the moment, as the new one takes its memory.
+            self._pages[0] = Waiting(0, self._store, self._notices, self._gestures)
+            if self._page is page:
+                self._page = self._pages[0]
+            page = None
             with Packed(hurry=True):
                 self._pages[0] = PlayPage(
                     self._store, self._notices, self._gestures, self._inputs, self.shapes
                 )
             if self._index == 0:
                 self._turn_to(0)
-        self._setup.list_rows()
+        if self._pages[_SETUP]:
+            self._pages[_SETUP].list_rows()
         self._changes = self._store.changes
 
     def poll(self, steps: int) -> None:
         """Comes first in each tick, so that the dial never works on a stale list of slots."""
         if self.idle_ticks < _MINUTE:
             self.idle_ticks += 1
-        if self._slots is self._page and self._slots.revision != self._store.slots_revision:
-            self._slots.list_slots()
+        if self._index == _SLOTS and self._pages:
+            if self._pages[_SLOTS].revision != self._store.slots_revision:
+                self._pages[_SLOTS].list_slots()
         if steps and self._is_free():
             if self._page.entered:
                 self._page.turn(steps)
@@ -164,8 +166,33 @@ class Screen:
             self._notices.add(str(error))
 
     def _turn_to(self, index: int) -> None:
+        if self._store.sound is not None or index and self._pages[index] is None:
+            self._keep_menu(index)
         self._index = index
         self._cover_with(self._pages[index])
+
+    def _keep_menu(self, index: int) -> None:
+        """Builds that one, if it is a menu. If that fails, the playing page is left showing."""
+        pages = self._pages
+        if self._store.sound is not None and (index != self._index or not index):
+            self._index, pages[_SLOTS], pages[_SETUP] = 0, None, None
+            self._cover_with(pages[0])
+            if not index:
+                let_go(_MENUS)
+        if pages[index] is None:
+            self._store.visits += 1
+            pages[index] = self._new_menu(index)
+
+    def _new_menu(self, index: int) -> "Page":
+        given = self._store, self._notices, self._gestures
+        with Packed(hurry=True):
+            if index == _SLOTS:
+                from .menus import SlotsPage
+
+                return SlotsPage(*given)
+            from .setup import SetupPage
+
+            return SetupPage(*given, self._inputs, self.touch and self.calibrate)
 
     def draw(self, spare_time: bool) -> None:
         if self._changes != self._store.changes and self._pages:

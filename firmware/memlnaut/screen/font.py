@@ -57,7 +57,9 @@ _SHEET = """
 """
 
 
-def _columns() -> bytearray:
+def letters() -> bytearray:
+    """Six bytes a letter, of which the last is the gap. Each is a column, with its top pixel in
+    bit 0."""
     columns = bytearray(6 * 96)
     for band, rows in enumerate(_SHEET.strip().split("\n\n")):
         for y, row in enumerate(rows.split("\n")):
@@ -65,7 +67,3 @@ def _columns() -> bytearray:
                 if pixel == "#":
                     columns[6 * 16 * band + x] |= 1 << y
     return columns
-
-
-# Six bytes a letter, of which the last is the gap. Each is a column, with its top pixel in bit 0.
-COLUMNS = _columns()

@@ -10,7 +10,7 @@ import micropython
 from micropython import const
 from nisps.kernels.words import zeros
 
-from . import font
+from ..heap import borrow
 from .painter import paint
 
 TYPE_CHECKING = False
@@ -41,6 +41,8 @@ _SPACE = const(32)
 _ZERO = const(48)
 _UNKNOWN = const(63)
 _MOST_DIGITS = const(8)
+
+_LETTERS = borrow("screen.font").letters()  # whose drawing of them is eight times their size
 
 
 @micropython.viper
@@ -238,7 +240,7 @@ class Scene:
         """Paint a changed tile, and return its number, or -1. Each tile has its turn."""
         tile = _next_changed(self._changed, self._next_tile)
         if tile >= 0:
-            paint(tile, self._shapes, self._fields, self._text, font.COLUMNS, pixels)
+            paint(tile, self._shapes, self._fields, self._text, _LETTERS, pixels)
         return tile
 
     def shown(self, tile: int) -> None:

@@ -7,6 +7,7 @@ from board import AUDIO
 from micropython import const
 
 from . import catalogue, codec, image, preferences, room, starting
+from .following import open_path
 from .page import FEATURES, LEVELS, UNDERRUNS, VOLUME, WANTED
 
 TYPE_CHECKING = False
@@ -25,7 +26,7 @@ def run(instrument: "Any") -> bool:
     """The instrument has stopped. It builds its own engine again when it starts."""
     store, player = instrument.store, instrument.store.sound
     try:
-        starting.open_path(instrument)
+        open_path(instrument)
     except (OSError, ValueError) as error:
         print("sound: FAILED,", error)
         return False

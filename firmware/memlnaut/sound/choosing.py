@@ -5,7 +5,7 @@ import os
 from .. import flash, names
 from ..heap import Borrowed, borrow
 from . import catalogue
-from .following import player_of
+from .following import open_path, player_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _try_out(instrument: "Any", record: "dict[str, Any]", file: str) -> dict[int
         catalogue.own_path(record["name"])
     header = image.header_of(file or catalogue.find(record["name"]))
     image.check_input(header)
-    starting.open_path(instrument)
+    open_path(instrument)
     headers = [header]
     if instrument.store.rig.source in ("audio", "both"):
         headers.append(image.header_of(catalogue.shipped_path("listening")))

@@ -1,12 +1,50 @@
 """Keeps the sound in step with the song."""
 
+import gc
+
+import board
+from micropython import const
 from nisps import kernels
 
-from ..heap import Borrowed, Packed
+from ..heap import Packed, borrow, let_go
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+STACK = const(2_048)  # core 1's, in bytes
+
+_kept: "list[Any]" = []  # of a player that has been let go, for the next
+_stack_room: "list[Any]" = []  # as the heap would have no such gap left
+_told: "list[Any]" = [None]
+
+
+def follow(instrument: "Any") -> None:
+    """Whatever goes wrong, MIDI plays on, and it is not tried again for the same song."""
+    store = instrument.store
+    wanted = store.mapper.metadata.get("engine"), store.rig.source in ("audio", "both")
+    if crowd := _crowd(store):
+        if any(wanted) and _told[0] != (store.generation, crowd):
+            _told[0] = store.generation, crowd
+            store.notices.add("The sound rests: " + crowd)
+        return _let_player_go(instrument)
+    _told[0] = None
+    if store.sound is None and not any(wanted):
+        return
+    try:
+        if player_of(instrument).built_for != wanted:
+            _start(instrument, wanted)
+        return store.sound.follow(instrument.inputs)
+    except KeyboardInterrupt:
+        store.changes += 1  # so that a tick tries again
+        raise
+    except MemoryError:
+        problem = "there is no room now. Restart the board"
+    except (OSError, ValueError) as error:
+        problem = str(error)
+    if store.sound is not None:
+        store.sound.built_for = wanted
+    store.notices.add("No sound, but MIDI plays on: " + problem)
 
 
 def player_of(instrument: "Any") -> "Any":
@@ -15,32 +53,59 @@ def player_of(instrument: "Any") -> "Any":
     if store.sound is None:
         if "fpu" not in kernels.available():
             raise ValueError("sound needs the Arm build of MicroPython")
+        if _crowd(store):
+            raise ValueError(_crowd(store))
         with Packed():
+            from . import asm_sound  # noqa: F401 (it must not be borrowed)
             from .player import Player
 
-            store.sound = Player(store, instrument.ticker)
+            store.sound = Player(store, instrument.ticker, _kept)
     return store.sound
 
 
-def follow(instrument: "Any") -> None:
-    """Whatever goes wrong, MIDI plays on, and it is not tried again for the same song."""
-    store = instrument.store
-    wanted = store.mapper.metadata.get("engine"), store.rig.source in ("audio", "both")
-    if store.sound is None and not any(wanted):
-        return
-    try:
-        if player_of(instrument).built_for != wanted:
-            store.visits += 1
-            with Borrowed():
-                from .starting import start
+def open_path(instrument: "Any") -> None:
+    player = player_of(instrument)
+    if not player.path:
+        if instrument.ticker.running:
+            instrument.destinations.flush()  # as the codec takes 0.4 s to wake
+        instrument.store.visits += 1
+        with Packed():
+            borrow("sound.path").start(instrument.store, _stack_room)
+    if player not in instrument.destinations.all:
+        instrument.destinations.all.append(player)
 
-                start(instrument, *wanted)
-            store.sound.built_for = wanted
-        return store.sound.follow(instrument.inputs)
-    except MemoryError:
-        problem = "there is no room now. Restart the board"
-    except (OSError, ValueError) as error:
-        problem = str(error)
+
+def _start(instrument: "Any", wanted: tuple) -> None:
+    store = instrument.store
+    store.visits += 1
+    if any(wanted):
+        open_path(instrument)
+    if store.company is None:
+        borrow("sound.starting").start(store, *wanted)
+    else:
+        with Packed(hurry=True):  # which is slower, but the heap is nearly full
+            borrow("sound.starting").start(store, *wanted)
+    store.sound.built_for = wanted
+
+
+def _crowd(store: "Any") -> str:
+    """Why a board that has a screen has no heap for sound, if it has none."""
+    if hasattr(board, "SCREEN"):
+        if "gestures" in store.mapper.metadata and "phrases" in store.mapper.metadata:
+            return "there is no room for it beside both gestures and phrases"
+        if store.company is not None and store.company.workshop.loan is not None:
+            return "there is no room for it while gestures or phrases are being learnt"
+    return ""
+
+
+def _let_player_go(instrument: "Any") -> None:
+    store, ports = instrument.store, instrument.destinations.all
     if store.sound is not None:
-        store.sound.built_for = wanted
-    store.notices.add("No sound, but MIDI plays on: " + problem)
+        had_stack = bool(store.sound.path)
+        _kept[:] = store.sound.close()
+        if store.sound in ports:
+            ports.remove(store.sound)
+        store.sound = None
+        let_go(("memlnaut.sound.player", "memlnaut.sound.keys", "memlnaut.sound.ear"))
+        gc.collect()
+        _stack_room.extend([bytearray(STACK)] if had_stack else ())

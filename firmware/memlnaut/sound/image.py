@@ -2,11 +2,10 @@
 
 import board
 from nisps import load
-from nisps.kernels.code import ADDRESSES, MACHINE
+from nisps.kernels.code import MACHINE
 from nisps.kernels.words import zeros
 
 from . import page as layout
-from .player import address_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,15 +26,13 @@ def check_input(header: "dict[str, Any]") -> None:
         raise ValueError("it takes an audio input, and this board has none")
 
 
-def read(path: str, page: "array[int]", lines: "list[Any]") -> "tuple[list[Any], list[Any]]":
+def read(path: str, page: "array[int]", lines: "list[Any]") -> "list[list[Any]]":
     """`lines` has the words for each delay line, or None for the heap's, and is used up. Gives the
-    program's words followed by the arrays that it only reads, and those that start as zeros."""
+    program's pieces, the other arrays that it only reads, and those that start as zeros."""
 
-    def unpack(header: "Any", file: "Any") -> "tuple[list[Any], list[Any]]":
-        words = zeros("i", header["content"]["words"])
-        file.fill(words)
-        words[ADDRESSES] = address_of(words)
-        fixed, changing = [words], []
+    def unpack(header: "Any", file: "Any") -> "list[list[Any]]":
+        table = zeros("i", MACHINE + 1 + len(header["content"]["slots"]))
+        pieces, fixed, changing = [], [table], []
         for slot, (kind, size) in enumerate(header["content"]["slots"], MACHINE + 1):
             if kind == "page":
                 contents = page
@@ -45,7 +42,17 @@ def read(path: str, page: "array[int]", lines: "list[Any]") -> "tuple[list[Any],
             else:
                 contents = kind == "line" and lines.pop(0) or zeros("f", size)
                 changing.append(contents)
-            words[ADDRESSES + slot] = address_of(contents)
-        return fixed, changing
+            table[slot] = layout.address_of(contents)
+        for size in header["content"]["pieces"]:
+            pieces.append(zeros("i", size))
+            file.fill(pieces[-1])
+            pieces[-1][0] = layout.address_of(table)
+        return [pieces, fixed, changing]
 
     return load(path, unpack=unpack)
+
+
+def join(pieces: "list[Any]") -> None:
+    """So that each runs after the one before."""
+    for piece, following in zip(pieces, pieces[1:]):
+        piece[-3] = layout.address_of(following)

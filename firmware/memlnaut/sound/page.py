@@ -1,12 +1,18 @@
 """The words that the two cores share. The assembly takes its offsets from here, as does the
 compiler of engines, even those whose underscore only keeps them off the heap."""
 
+import micropython
 from micropython import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from viper_types import ptr8, ptr32
 
 # Compiled engines rely on these, and on the numbers of the instructions. Only add to them, and
 # raise this when you do.
 MACHINE = const(1)
 
+_GO_ON = const(255)  # the instruction that ends a piece of a program
 FRAMES = const(32)  # in a block
 _LAGS = const(160)  # at which a pitch is looked for
 
@@ -49,3 +55,18 @@ HELD = const(2)
 LEVELS = const(57)  # of the parameters
 _MOST_LEVELS = const(64)
 SIZE = const(121)
+
+_HALF = const(32_768)
+
+
+@micropython.viper
+def address_of(buffer: ptr8) -> int:
+    return int(buffer)
+
+
+@micropython.viper
+def gather(page: ptr32, levels: ptr32, count: int, outputs: ptr8, parameters: int) -> int:
+    # A parameter that the mapping has no output for stays in the middle.
+    for index in range(parameters):
+        page[LEVELS + index] = levels[outputs[index]] if outputs[index] < count else _HALF
+    return 0

@@ -5,6 +5,7 @@ stops core 1, there is silence within a ring's time, and never the same ring ove
 """
 
 import _thread
+import gc
 from array import array
 
 import machine
@@ -12,12 +13,14 @@ import rp2
 from board import AUDIO
 from machine import Pin
 from micropython import const
-from nisps.kernels.words import zeros
+from nisps.kernels.words import clear, zeros
 
+from ..arena import FOR_RINGS
 from ..controls import Pots
 from . import asm_i2s, codec, preferences
-from .page import FRAMES, PLAYING, REST, VOLUME, WANTED, WIRING
-from .player import address_of, render
+from .asm_sound import render
+from .following import STACK
+from .page import FRAMES, PLAYING, REST, VOLUME, WANTED, WIRING, address_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +36,6 @@ _PWM_REQUEST = const(32)
 _FIRST_RISE = const(750)  # blocks: half a second
 _TWO_MCLKS = const(25_000_000)  # Hz, for 48,828.125 frames a second
 _FULL = const(65_535)
-_STACK = const(2_048)
 
 
 def frame_cycles() -> int:
@@ -43,20 +45,26 @@ def frame_cycles() -> int:
     return 512 * (machine.freq() // _TWO_MCLKS)
 
 
-def start(player: "Any", has_song: bool) -> None:
+def start(store: "Any", stack_room: "list[Any]") -> None:
+    """`stack_room` is given up just before core 1 takes its stack."""
+    player = store.sound
     page, chosen = player.page, preferences.read()
-    page[VOLUME] = round(_FULL * chosen["volume"])
-    if "gain" in AUDIO:
+    volume = round(_FULL * chosen["volume"])
+    if "gain" in AUDIO and player.knob is None:
         player.knob = Pots((AUDIO["gain"],))
         # On an instrument that has no song, the knob may have been left anywhere.
-        page[VOLUME] = min(player.knob.levels[0], _FULL if has_song else _FULL // 2)
-    player.path = _start(page, chosen["microphone"])
+        volume = min(player.knob.levels[0], _FULL if store.settings.slot else _FULL // 2)
+    if player.is_new:
+        page[VOLUME], player.is_new = volume, False
+    rings = store.arena and store.arena.for_rings
+    player.path = _start(page, chosen["microphone"], rings, stack_room)
 
 
-def _start(page: "array[int]", microphone: int | None) -> "list[Any]":
+def _start(page: "Any", microphone: int | None, memory: "Any", room: "list[Any]") -> "list[Any]":
     """Gives what must be kept, and later be given to `close`."""
-    memory = memoryview(zeros("f", 3 * _RING // 4))  # a ring must start at a multiple of its size
-    out_ring = address_of(memory) + _RING - 1 & -_RING
+    memory = memory or zeros("f", FOR_RINGS)
+    clear(memory, FOR_RINGS)
+    out_ring = address_of(memory) + _RING - 1 & -_RING  # it must be a multiple of the size
     in_ring = out_ring + _RING if "data_in" in AUDIO else 0
     parts: list[Any] = [memory]
     page[WANTED] = page[PLAYING] = page[REST] = 0
@@ -71,7 +79,9 @@ def _start(page: "array[int]", microphone: int | None) -> "list[Any]":
         words = pointer, shift, out_ring, in_ring, middle, AUDIO.get("swapped", 0), _FIRST_RISE
         for index, word in enumerate(words):
             page[WIRING + index] = word
-        usual = _thread.stack_size(_STACK)
+        room.clear()
+        gc.collect()
+        usual = _thread.stack_size(STACK)
         try:
             _thread.start_new_thread(render, (page,))
         finally:

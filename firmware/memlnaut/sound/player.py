@@ -2,60 +2,44 @@
 
 from time import sleep_ms
 
-import micropython
 from micropython import const
 from nisps.kernels.words import clear, zeros
 
 from .. import names
 from ..heap import borrow
 from ..outbox import COUNT, Port
-from .asm_sound import render
 from .keys import Keys
-from .page import FAULTS, LEVELS, PLAYING, SIZE, STOP, VOLUME, WANTED
+from .page import FAULTS, PLAYING, SIZE, STOP, VOLUME, WANTED, address_of, gather
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from viper_types import ptr8, ptr32
-
     from ..routes import Routes
 
-__all__ = ("Player", "address_of", "render")
-
-_HALF = const(32_768)
 _HUSH_TICKS = const(200)
 _FAULT_TICKS = const(100)
 _LONGEST_FADE_MS = const(1_000)  # a PWM pin's takes half of that
 _NOT_A_NUMBER = "The engine gave what is not a number, as by dividing by 0, and was started afresh"
 
 
-@micropython.viper
-def address_of(buffer: ptr8) -> int:
-    return int(buffer)
-
-
-@micropython.viper
-def _gather(page: ptr32, levels: ptr32, count: int, outputs: ptr8, parameters: int) -> int:
-    # A parameter that the mapping has no output for stays in the middle.
-    at = int(LEVELS)
-    for index in range(parameters):
-        page[at + index] = levels[outputs[index]] if outputs[index] < count else _HALF
-    return 0
-
-
 class Player(Port):
-    """starting.py gives it a `path` to the codec, and a program to play."""
+    """starting.py gives it a `path` to the codec, and a program to play. It has no machine code of
+    its own, which could not be let go."""
 
     IS_WIRE = IS_MIDI = False
 
-    def __init__(self, store: "Any", ticker: "Any") -> None:
+    def __init__(self, store: "Any", ticker: "Any", kept: "list[Any]") -> None:
+        """`kept` is what the last one's `close` gave, if there was one."""
         super().__init__(1)
         self._store, self._ticker = store, ticker
         self.page = zeros("i", SIZE)
         self.keys = Keys(self.page)
         self.path: Any = None
         self.knob: Any = None
+        self.is_new = True  # so that it has no volume yet
+        if kept:
+            self.page[VOLUME], self.is_new, self.knob, self.keys.has_heard = kept
         self.cycles = self.heap_bytes = self.address = self._silence = self._faults = 0
         self._fixed: list[Any] = []  # these keep all that core 1 can reach from being collected
         self._changing: list[Any] = []
@@ -79,12 +63,13 @@ class Player(Port):
         self._silence = _HUSH_TICKS
         self._wait_for(0)
 
-    def close(self) -> None:
+    def close(self) -> tuple:
         self.release()
         self._wait_for(STOP)
         path, self.path = self.path, None
         if path:
             borrow("sound.path").close(path)
+        return self.page[VOLUME], self.is_new, self.knob, self.keys.has_heard
 
     def follow(self, inputs: "Any") -> None:
         """Fits itself to the song, whose engine it has."""
@@ -115,7 +100,7 @@ class Player(Port):
 
     def send(self) -> bool:
         page, levels = self.page, self._store.mapper.output_levels
-        _gather(page, levels, len(levels), self.outputs, len(self.outputs))
+        gather(page, levels, len(levels), self.outputs, len(self.outputs))
         while self.outbox.queue[COUNT]:
             self.outbox.take(self.events, 1)
             self.keys.hear(self.events)

@@ -19,9 +19,10 @@ _LEAST_UNDO = const(2)
 def plan(store: "Any", headers: "list[Any]") -> "tuple[int, list[Any], int]":
     """The steps of undo to give up; for each line its words, or None for the heap's; and the bytes
     of the heap that it all takes."""
-    slots = [slot for header in headers for slot in header["slots"] + [("words", header["words"])]]
+    slots = [slot for header in headers for slot in header["slots"]]
     sizes = [size for kind, size in slots if kind == "line"]
     small = 4 * sum([size for kind, size in slots if kind not in ("line", "page")])
+    small += 4 * sum([sum(header["pieces"]) for header in headers])
     gc.collect()
     free = gc.mem_free() + store.sound.heap_bytes - small
     places: list[Any] = [None] * len(sizes)

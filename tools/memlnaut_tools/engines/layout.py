@@ -9,6 +9,7 @@ from .graph import Signal, Table, Words
 from .patch import Patch, page
 
 views, code = plain_library("kernels.views"), plain_library("kernels.code")
+_PIECE = 112  # words, after which there is another array: a worn heap has only small gaps
 
 
 class Compiled:
@@ -22,9 +23,8 @@ class Compiled:
         self.takes_input = any(step.name == "input" for step in steps)
         self._program = plain_library("kernels.program").Program(on=blocks)
         self._page = views.Buffer("page", page.SIZE)
-        self._state, self._blocks = views.Buffer("zeros"), views.Buffer("zeros")
         self._views: dict[Any, Any] = {}
-        self._buffers = [self._page, self._state, self._blocks]
+        self._buffers = [self._page]
         free: list[Any] = []
         for step in steps:
             given = [self._view(operand) for operand in step.operands]
@@ -35,9 +35,9 @@ class Compiled:
             if step.into:
                 result = self._view(step.into)
             elif step.is_fast:
-                result = free.pop() if free else self._blocks.take(page.FRAMES)
+                result = free.pop() if free else self._zeros(page.FRAMES)
             else:
-                result = self._state.take()
+                result = self._zeros(1)
             self._views[step] = result
             # The machine decodes three operands, whatever the instruction.
             self._program.call(
@@ -47,25 +47,20 @@ class Compiled:
         self.cycles = -(-(self._words[code.PRICE] + blocks.LOOP) // page.FRAMES)
 
     def pack(self, file: Any) -> dict[str, Any]:
-        room = code.MACHINE + 1 + len(self._slots)
-        words = (
-            self._words[: code.ADDRESSES] + array("i", [0] * room) + self._words[code.ADDRESSES :]
-        )
-        words[code.START] += room
-        words[code.END] += room
+        pieces = _pieces(self._words)
         file.version, slots = 2, []
-        file.arrays.append(words)
         for contents in self._slots:
             kind = next((b.name for b in self._buffers if b.array is contents), "filled")
             slots.append([kind, len(contents)])
             file.arrays += [contents] * (kind == "filled")
+        file.arrays += pieces
         return {
             "machine": page.MACHINE,
             "parameters": self.parameters,
             "voices": self.voices,
             "input": self.takes_input,
             "cycles": self.cycles,
-            "words": len(words),
+            "pieces": [len(piece) for piece in pieces],
             "slots": slots,
         }
 
@@ -76,15 +71,40 @@ class Compiled:
             self._views[operand] = self._new_view(operand)
         return self._views[operand]
 
+    def _zeros(self, size: int) -> Any:
+        roomy = [b for b in self._buffers if b.name == "zeros" and b.size + size <= _PIECE + 16]
+        if not roomy:
+            self._buffers.append(views.Buffer("zeros"))
+        return (roomy or self._buffers[-1:])[0].take(size)
+
     def _new_view(self, memory: Words | Table) -> Any:
         if isinstance(memory, Table):
             return views.Buffer("table", array("f", memory.values)).whole()
         if memory.kind == "page":
             return views.View(self._page, memory.first, memory.size)
         if memory.kind == "state":
-            return self._state.take(memory.size)
+            return self._zeros(memory.size)
         self._buffers.append(views.Buffer("line", memory.size))
         return self._buffers[-1].whole()
+
+
+def _pieces(words: array) -> list[array]:
+    """The instructions less what core 1 has no use for, in pieces.
+
+    A piece starts with a word for the address of the slots' addresses. An instruction is
+    `routine | length << 8 | results << 16`, and then the compiler's operands. GO_ON ends the
+    piece, with a word for the next one's address, and two that are only read past.
+    """
+    pieces, at = [array("i", [0])], words[code.START]
+    while at < words[code.END]:
+        end = at + (words[at] >> 8 & 255)
+        operands = words[at + code.OPERANDS : end]
+        if len(pieces[-1]) > _PIECE:
+            pieces.append(array("i", [0]))
+        routine, results = words[at] & 255 ^ code.NATIVE, words[at + code.WIDTH] >> 1
+        pieces[-1].extend([routine | 1 + len(operands) << 8 | results << 16, *operands])
+        at = end
+    return [piece + array("i", [page.GO_ON, 0, 0, 0]) for piece in pieces]
 
 
 def _needed(steps: list[Signal]) -> tuple[list[Signal], dict[Any, Signal]]:

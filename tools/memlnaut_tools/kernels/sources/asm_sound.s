@@ -1,7 +1,6 @@
 @ Core 1's whole life: it renders a block whenever the DMA has moved on by one, by running the
-@ program that the page names, and any that its header names as NEXT. It touches only RAM
-@ and registers, so it plays on while the flash is being written. page.py has the words that it
-@ shares with core 0.
+@ program that the page names. It touches only RAM and registers, so it plays on while the flash is
+@ being written. page.py has the words that it shares with core 0.
 @
 @ Throughout: r8 the page, s16 the fade, s17 and s18 the gain at each end of the block, and s19 the
 @ smoothed volume.
@@ -9,7 +8,6 @@
 .cpu cortex-m33
 .fpu fpv5-sp-d16
 .include "micropython.inc"
-.include "nisps/kernels/code.py"
 .include "memlnaut/sound/page.py"
 .include "fpu_macros.inc"
 
@@ -141,12 +139,12 @@ look:
 
 fade:
     get r1, page.WANTED
-    get r11, page.PLAYING
+    get r10, page.PLAYING
     vmov.f32 s1, #1.0
     vmov.f32 s0, #-0.125
     cbnz r5, 1f
     cbz r1, 1f
-    cmp r1, r11
+    cmp r1, r10
     bne 1f
     vldr s0, [r8, #4 * page.RISE]
     vcvt.f32.s32 s0, s0
@@ -170,17 +168,14 @@ fade:
     vmov.f32 s17, s18
     vmul.f32 s18, s19, s19
     vmul.f32 s18, s18, s16
-program:                                @ with its words in r11, or 0
-    cmp r11, #0
+piece:                                  @ of a program, at r10. With 0 there are no more
+    cmp r10, #0
     beq rendered
-    ldrd r0, r1, [r11, #4 * code.START]
-    add r10, r11, r0, lsl #2
-    add r9, r11, r1, lsl #2
-    add r11, #4 * code.ADDRESSES
+    ldr r11, [r10], #4
     b dispatch
-ended:
-    ldr r11, [r11, #4 * (code.NEXT - code.ADDRESSES)]
-    b program
+go_on:
+    ldr r10, [r10, #4]
+    b piece
 
 rendered:
     @ A PWM pin creeps to the middle of its range and back, as a jump would thump.

@@ -72,7 +72,7 @@ delay:
     within s8, s26, s22
     fetch r7, 6
     fetch r6, 7
-    push {r7-r9}
+    push {r7, r8}
     vldr s9, [r7, #4]
     ldr r7, [r7]
     vcvt.u32.f32 s0, s5
@@ -118,7 +118,7 @@ delay:
     it eq
     moveq r7, #0
     each
-    pop {r6, r8-r9}
+    pop {r6, r8}
     str r7, [r6]
     vstr s9, [r6, #4]
     b next

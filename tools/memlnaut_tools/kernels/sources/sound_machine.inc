@@ -1,9 +1,9 @@
-@ Runs a program, whose words are as code.py has them, and takes samples to and from the rings.
+@ Runs a program, whose pieces engines/layout.py describes, and takes samples to and from the rings.
 @
-@ Between instructions: r9 the program's end, r10 the instruction, and r11 the table of addresses.
+@ Between instructions: r10 the instruction, and r11 the table of addresses.
 @ A routine starts with its first three operands in r0, r1 and r2, the steps of the last two in r3
 @ and r4 (0 for a single value), and the count of its results in r5: a block's, or 1. It may change
-@ r0-r7, r12, lr, s0-s15 and s20-s31. engines/patch.py gives each one's operands.
+@ r0-r7, r9, r12, lr, s0-s15 and s20-s31. engines/patch.py gives each one's operands.
 
 .macro locate register, word           @ changes r12
     ubfx r12, \word, #1, #7
@@ -13,7 +13,7 @@
 .endm
 
 .macro fetch register, number         @ changes r12
-    ldr \register, [r10, #4 * (code.OPERANDS + \number)]
+    ldr \register, [r10, #4 * (1 + \number)]
     locate \register, \register
 .endm
 
@@ -46,23 +46,21 @@
 next:
     ldrb r0, [r10, #1]                  @ the length
     add r10, r10, r0, lsl #2
-    cmp r10, r9
-    bhs ended
 dispatch:
-    add r0, r10, #4 * code.WIDTH
-    ldm r0, {r4-r7}
+    ldm r10, {r4-r7}
+    uxtb lr, r4
+    cmp lr, #page.GO_ON
+    beq go_on
     locate r0, r5
     locate r1, r6
     locate r2, r7
-    lsrs r5, r4, #1
+    lsrs r5, r4, #16
     and r3, r6, #1
     and r4, r7, #1
     lsls r3, #2
     lsls r4, #2
-    ldrb r6, [r10]
-    subs r6, #code.NATIVE
     @ In the order of engines/blocks.py.
-    switch r6
+    switch lr
     cases add, add_block, sub, sub_block, mul, mul_block, sine, sine_block, div, minimum, maximum
     cases above, floor, tanh, exp2, log2, table, read, ramp, parameter, envelope, phase
     cases steady_phase, noise, hold, lowpass, bandpass, highpass, delay, follow, pitch, input

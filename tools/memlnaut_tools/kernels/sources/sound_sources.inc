@@ -180,8 +180,7 @@ steady_phase:                           @ out, one hz, (turns for each hz, 1 to 
 noise:                                  @ out, (its last bits)
     ldr r6, [r1]
     ldr r2, =1664525
-    ldr r7, [r11]                       @ each instruction has a sequence of its own
-    sub r3, r10, r7
+    ldr r3, [r10, #8]                   @ each instruction has a sequence of its own
     mul r3, r3, r2
     orr r3, #1
 1:  mla r6, r6, r2, r3
