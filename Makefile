@@ -8,7 +8,7 @@ DATA ?= ../shared/data
 .PHONY: demo test test-long test-chip lint bench kernels soak flash micropython clean
 
 demo: $(READY)
-	$(BIN)/memlnaut demo
+	$(BIN)/memlnaut demo --sound demo.wav --force
 
 test: lint micropython
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m "not long"

@@ -13,6 +13,7 @@ VERBS = (
     "predict",
     "score",
     "generate",
+    "render",
     "convert",
     "push",
     "pull",

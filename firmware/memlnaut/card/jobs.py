@@ -2,6 +2,7 @@
 and ends with its result. docs/file-format.md gives a backup's layout."""
 
 import json
+import os
 
 from micropython import const
 from nisps import DamagedFile, load, save
@@ -103,6 +104,11 @@ def back_up(store: "Store") -> "Job":
                     with disk.open(f"{folder}/{name}", "wb") as target:
                         yield from _copy(source, target)
                 _add_line(contents, [None, name])
+            for name in os.listdir(flash.ENGINES) if flash.exists(flash.ENGINES) else ():
+                with open(f"{flash.ENGINES}/{name}", "rb") as source:
+                    with disk.open(f"{folder}/{name}", "wb") as target:
+                        yield from _copy(source, target)
+                _add_line(contents, [False, name])
         disk.rename(folder + "/contents.tmp", folder + _CONTENTS)  # only now is it a backup
     except OSError as error:
         raise OSError(f"No backup was made. {explained(error)}")
@@ -133,7 +139,9 @@ def restore(store: "Store", number: int | None = None) -> "Job":
                     if not (yield from _restore_part(disk, folder, file)):
                         damaged.append(file)
                 elif not (yield from _fetch(disk, f"{folder}/{file}")) or not _is_whole():
-                    damaged.append(name)
+                    damaged.append(name or file)
+                elif name is False:
+                    _on_flash(_restore_engine, file)
                 elif not _same(flash.UPLOAD, slots.path_of(name)):
                     kept += bool(_on_flash(store.adopt, flash.UPLOAD, name))
                     restored += 1
@@ -189,6 +197,14 @@ def _restore_part(disk: "Any", folder: str, name: str) -> "Job":
     except ValueError:
         return False
     return True
+
+
+def _restore_engine(file: str) -> None:
+    """One that the board has of that name stays."""
+    path = f"{flash.ENGINES}/{file.rpartition('/')[2]}"
+    if not flash.exists(path):
+        flash.make_folder(flash.ENGINES)
+        os.rename(flash.UPLOAD, path)
 
 
 def _is_whole() -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from rich.console import Console
 
-from ..bench import c_yardstick, learning, sequences, speed, speed_report
+from ..bench import c_yardstick, learning, sequences, sound, speed, speed_report
 from ..bench.mapper_tick import worst_tick
 from ..errors import CommandError
 from ..link.connection import connect
@@ -25,7 +25,7 @@ from ..link.install import install_library
     help="Measure only the models in time, on the folders wand and tunes in this one.",
 )
 def bench(port: str | None, as_json: bool, data: Path | None) -> None:
-    """Measure how fast the kernels are, and how well the models learn."""
+    """Measure how fast the kernels are, how well the models learn, and what the sound costs."""
     if data and (port or as_json):
         raise click.UsageError("--data takes neither --port nor --json.")
     if port not in (None, "virtual"):
@@ -47,6 +47,7 @@ def bench(port: str | None, as_json: bool, data: Path | None) -> None:
     console = Console()
     speed_report.show(console, figures)
     learning.report(console)
+    sound.report(console)
 
 
 def _time_on_board(port: str | None) -> dict[str, Any]:

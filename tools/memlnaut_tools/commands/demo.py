@@ -7,11 +7,13 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import click
+import numpy as np
 
 from memlnaut_tools.commands.train import train
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.examples import EXAMPLES
-from memlnaut_tools.formats.files import check_target
+from memlnaut_tools.formats.files import check_target, write_file
+from memlnaut_tools.formats.sound_files import wav_bytes
 from memlnaut_tools.link.options import force_option
 from memlnaut_tools.virtual import VirtualBoard
 from memlnaut_tools.virtual.transport import FLASH_VARIABLE
@@ -24,6 +26,7 @@ PLACES = {
     "bottom right": (0.9, 0.1, 0.5),
 }
 CENTRE = (0.5, 0.5, 0.5)
+CHORDS = ((45, 57, 60, 64), (41, 57, 60, 65), (48, 55, 60, 64), (43, 55, 59, 62))
 BARS = "▁▂▃▄▅▆▇█"
 LONGEST_LESSON_MS = 60_000
 
@@ -35,11 +38,14 @@ LONGEST_LESSON_MS = 60_000
     metavar="PNG",
     help="Also save a picture of the MEMLNaut's screen.",
 )
+@click.option(
+    "--sound", type=click.Path(path_type=Path), metavar="WAV", help="Also save how it sounds."
+)
 @force_option
-def demo(screen: Path | None, force: bool) -> None:
+def demo(screen: Path | None, sound: Path | None, force: bool) -> None:
     """Train, then play a short teaching performance, on a virtual MEMLNaut."""
-    if screen:
-        check_target(screen, force)
+    for target in filter(None, (screen, sound)):
+        check_target(target, force)
     with _scratch_flash() as folder:
         _heading("1. A network trains on the board, from a file of examples")
         click.echo("$ memlnaut train " + " ".join(TRAINING))
@@ -56,6 +62,12 @@ def demo(screen: Path | None, force: bool) -> None:
         _show_recall(board, taught)
         if screen and board.screen:
             board.screen.image().save(screen, "PNG")
+        if sound:
+            _heading("4. The same, from its own synthesiser")
+            write_file(sound, wav_bytes(_tour(board), board.audio.rate), force)
+            click.echo(
+                f"{sound} has the drone as the stick visits each place, and then a chord at each."
+            )
 
     _heading("Your turn")
     click.echo("This opens the REPL of a virtual MEMLNaut. Type help() or panel there.\n")
@@ -107,6 +119,23 @@ def _show_recall(board: VirtualBoard, taught: dict[str, list[int]]) -> None:
     between = _sound_at(board, (0.6, 0.4, 0.5))
     click.echo(f"{'in between':<14}{'(nothing)':<{width}}   {_bars(between)}")
     board.run_ms(1000)
+
+
+def _tour(board: VirtualBoard) -> np.ndarray:
+    board.panel.knob("gain", 1)
+    board.run_ms(100)
+    stops = np.array([CENTRE, *PLACES.values()])
+    with board.audio.taping() as tape:
+        for share in np.linspace(0, len(PLACES), 500):
+            board.panel.joystick(*(np.interp(share, range(len(stops)), axis) for axis in stops.T))
+            board.run_ms(10)
+        for place, chord in zip(PLACES.values(), CHORDS, strict=True):
+            _sound_at(board, place)
+            for velocity, ms in ((100, 900), (0, 100)):
+                board.panel.midi_in([byte for note in chord for byte in (0x90, note, velocity)])
+                board.run_ms(ms)
+        board.run_ms(1000)
+    return tape.take()
 
 
 def _sound_at(board: VirtualBoard, position: tuple[float, ...]) -> list[int]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from memlnaut_tools.engines.source import MOST_CYCLES, compile_file
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.chart import Chart, check_size, read_chart
 from memlnaut_tools.formats.likes import read_likes
@@ -15,9 +16,8 @@ from memlnaut_tools.formats.table import listed
 from memlnaut_tools.in_time import parts
 from memlnaut_tools.link.instrument import Instrument, column_names, instrument
 from memlnaut_tools.link.options import force_option, port_option
-from memlnaut_tools.training.playing import print_columns, print_routes
+from memlnaut_tools.training.playing import playable, print_columns, print_routes
 from memlnaut_tools.training.printing import print_notes, printable
-from memlnaut_tools.training.scaling import for_playing
 from memlnaut_tools.wording import counted
 
 LIKES_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
@@ -28,7 +28,11 @@ LIKES_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 @click.option("--slot", metavar="NAME", help="The slot to keep it in.  [default: FILE's name]")
 @click.option("--program", type=click.IntRange(0, 127), help="The Program Change that loads it.")
 @click.option("--only", metavar="NAME,...", help="Of a chart, the parameters to play.")
-@click.option("--channel", type=click.IntRange(1, 16), help="For a chart, in place of its own.")
+@click.option(
+    "--channel",
+    type=click.IntRange(1, 16),
+    help="For a chart, in place of its own. For an engine, the one that it hears.",
+)
 @sheet_option
 @port_option
 @force_option
@@ -42,13 +46,18 @@ def push(
     port: str | None,
     force: bool,
 ) -> None:
-    """Send a model, a table of likes or a synthesiser's chart to the board, and play it.
+    """Send a model, likes, a synthesiser's chart or an engine to the board, and play it.
 
-    FILE is a .nisps file, a C++ firmware or FluCoMa model, likes as `pull` writes them, or a
-    chart. The mapping that was playing is kept. The board restarts only if it needs the room.
-    A classifier or a generator joins the song that is playing, which --slot then saves.
+    FILE is a .nisps file, a C++ firmware or FluCoMa model, likes as `pull` writes them, a chart,
+    or an engine's .py, which is run here to compile it. The mapping that was playing is kept. The
+    board restarts only if it needs the room. A classifier or a generator joins the song that is
+    playing, which --slot then saves.
     """
     named, slot = slot, file.stem if slot is None else slot
+    if file.suffix.lower() == ".py":
+        if program is not None or only is not None:
+            raise click.UsageError("An engine makes no song, so it takes no --program or --only.")
+        return _push_engine(file, slot.lower(), channel, port, force)
     of_likes = file.suffix.lower() in LIKES_SUFFIXES
     if chart := read_chart(file, sheet) if of_likes else None:
         if program is not None:
@@ -66,7 +75,7 @@ def push(
             )
         return _attach(file, parts.attachment_of(file, model), named, program, port, force)
     own_parts = parts.take_parts(file, model) if model else {}
-    model = model and _playable(file, model)
+    model = model and playable(file, model)
     with instrument(port) as board:
         board.check_slot(slot, force)
         if program is not None:
@@ -134,17 +143,25 @@ def _push_chart(
     click.echo(f"Playing {outputs}. save() makes it a song, and synth({name!r}) applies it again.")
 
 
+def _push_engine(
+    file: Path, name: str, channel: int | None, port: str | None, force: bool
+) -> None:
+    compiled = compile_file(file)
+    with instrument(port) as board:
+        info = board.play_engine(nisps_bytes(compiled), name, channel, force)
+    _tell_of_rescue(info)
+    count = len(compiled.parameters)
+    click.echo(
+        f"Playing the engine {name!r}: {counted(count, 'parameter')}, and {compiled.cycles} cycles "
+        f"a frame of the {MOST_CYCLES} that it may have. engine({name!r}) gives it to another song."
+    )
+    if count > info["outputs"]:
+        click.echo(f"This mapping moves {info['outputs']} of them: new() makes one for all.")
+
+
 def _tell_of_rescue(info: dict[str, Any]) -> None:
     if info["rescued"]:
         click.echo(f"The unsaved mapping that was playing is now the copy {info['rescued']!r}.")
-
-
-def _playable(file: Path, model: Any) -> Any:
-    if model.KIND == "optimizer":
-        raise CommandError(f"{file} is an optimiser's state, with no network to play.")
-    if model.KIND == "trainer":  # Its buffers would only take up the board's memory.
-        model = model.net
-    return for_playing(model) if model.KIND == "network" else model
 
 
 def _with_likes(board: Instrument, file: Path, sheet: str | None) -> Any:

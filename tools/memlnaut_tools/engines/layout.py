@@ -43,24 +43,26 @@ class Compiled:
             self._program.call(
                 step.name, None, 0, [result, *given, result][: max(3, 1 + len(given))]
             )
-        self._words, _, _, _, _, *self._slots = self._program.compile().handle
-        self.cycles = -(-(self._words[code.PRICE] + blocks.LOOP) // page.FRAMES)
+        words, _, _, _, _, *self._slots = self._program.compile().handle
+        self._pieces = _pieces(words)
+        cycles = words[code.PRICE] + blocks.PIECE * len(self._pieces)
+        cycles += blocks.LOOP * any(step.name == "output" for step in steps)
+        self.cycles = -(-cycles // page.FRAMES)
 
     def pack(self, file: Any) -> dict[str, Any]:
-        pieces = _pieces(self._words)
         file.version, slots = 2, []
         for contents in self._slots:
             kind = next((b.name for b in self._buffers if b.array is contents), "filled")
             slots.append([kind, len(contents)])
             file.arrays += [contents] * (kind == "filled")
-        file.arrays += pieces
+        file.arrays += self._pieces
         return {
             "machine": page.MACHINE,
             "parameters": self.parameters,
             "voices": self.voices,
             "input": self.takes_input,
             "cycles": self.cycles,
-            "pieces": [len(piece) for piece in pieces],
+            "pieces": [len(piece) for piece in self._pieces],
             "slots": slots,
         }
 

@@ -94,6 +94,25 @@ class Instrument:
         self.link.call("files.rename", MODEL_IN_TRANSIT, path)
         return outcome
 
+    def play_engine(
+        self, compiled: bytes, name: str, channel: int | None, force: bool
+    ) -> dict[str, Any]:
+        """It is kept, for engine(name), only if it can be played."""
+        if not self.link.call("instrument.has_audio"):
+            raise CommandError("This board has no sound: that takes an RP2350, and AUDIO.")
+        try:
+            path = self.link.call("sound.own_path", name)
+        except BoardError as error:
+            raise CommandError(f"{error.message}. Choose another with --slot.") from None
+        if self.link.call("files.exists", path) and not force and self.link.read(path) != compiled:
+            raise CommandError(
+                f"The board has another engine {name!r}: choose a name with --slot, or replace it "
+                "with --force."
+            )
+        self.link.write(MODEL_IN_TRANSIT, compiled)
+        record = {"name": name} | ({"channel": channel} if channel else {})
+        return self.link.call("sound.choose", record, MODEL_IN_TRANSIT)
+
     def start_afresh(self, inputs: int, outputs: int) -> dict[str, Any]:
         outcome = self.link.call("remote.start_afresh", inputs, outputs)
         if "at_boot" in outcome:

@@ -1,17 +1,19 @@
-"""Tells how the instrument will play each of a model's columns."""
+"""What of a model the instrument plays, and how it will play each of its columns."""
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
+from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.matching import Signature
 from memlnaut_tools.formats.models import to_network
 from memlnaut_tools.formats.network import Network
 from memlnaut_tools.shim import firmware
 from memlnaut_tools.training.printing import print_table
-from memlnaut_tools.training.scaling import CONTROLLER_SPAN
+from memlnaut_tools.training.scaling import CONTROLLER_SPAN, for_playing
 
 
 def print_routes(names: Sequence[str], rig: dict[str, Any]) -> None:
@@ -64,3 +66,11 @@ def print_columns(model: Any, inputs: int, rig: dict[str, Any], of_likes: bool) 
             how += f"; route({index + 1}, cc={int(meant[1])}) sends it to that controller"
         rows.append([name, _place(route), how])
     print_table(["column", "control", "played"], rows, of_numbers=False)
+
+
+def playable(file: Path, model: Any) -> Any:
+    if model.KIND == "optimizer":
+        raise CommandError(f"{file} is an optimiser's state, with no network to play.")
+    if model.KIND == "trainer":  # Its buffers would only take up the board's memory.
+        model = model.net
+    return for_playing(model) if model.KIND == "network" else model

@@ -41,11 +41,11 @@ class VirtualBoard:
         real_time: bool = False,
         **wiring: object,
     ) -> None:
-        """`wiring` takes the place of those names in the board's file."""
+        """`wiring` takes the place of those names in the board's file, and None removes one."""
         if name not in board_names():
             raise ValueError(f"No virtual board {name!r}: choose {', '.join(board_names())}.")
-        self.data = board_data(name)
-        vars(self.data).update(wiring)
+        given = vars(board_data(name)) | wiring
+        self.data = SimpleNamespace(**{key: v for key, v in given.items() if v is not None})
         self.chip = Chip(self.data.BUILD, start_ms)
         self.chip.clock.host = self._host = _ShimHost(self, real_time)
         self.console = Console(self.chip.clock)

@@ -63,10 +63,17 @@ above:
     b next
 
 floor:
-1:  take_x s0
+    vldr s0, [r1]
     vrintm.f32 s0, s0
     give s0
-    each
+    b next
+
+floor_block:
+1:  vldmia r1!, {s0-s3}
+    for i, 4, f vrintm, i, i
+    vstmia r0!, {s0-s3}
+    subs r5, #4
+    bne 1b
     b next
 
 @ sum = a polynomial in x, whose coefficients are in `count` registers from `first`, highest first.

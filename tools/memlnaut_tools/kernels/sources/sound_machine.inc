@@ -62,9 +62,9 @@ dispatch:
     @ In the order of engines/blocks.py.
     switch lr
     cases add, add_block, sub, sub_block, mul, mul_block, sine, sine_block, div, minimum, maximum
-    cases above, floor, tanh, exp2, log2, table, read, ramp, parameter, envelope, phase
-    cases steady_phase, noise, hold, lowpass, bandpass, highpass, delay, follow, pitch, input
-    cases output
+    cases above, floor, floor_block, tanh, exp2, log2, table, read, ramp, parameter, envelope
+    cases phase, steady_phase, noise, hold, lowpass, bandpass, highpass, delay, follow, pitch
+    cases input, output
 
 input:                                  @ out, the share of each socket
     get r6, IN_BLOCK

@@ -6,6 +6,12 @@
 
 .equ SUMS, 4 * (page.LAGS + 8)
 
+.macro add_square sum, x, y
+    f vsub, 29, \x, \y
+    vmul.f32 s29, s29, s29
+    f vadd, \sum, \sum, 29
+.endm
+
 pitch:
     fetch r6, 3
     fetch lr, 4
@@ -25,20 +31,18 @@ pitch:
     add r6, #SUMS
     mov r3, r6
     vsub.f32 s28, s20, s20
-    movs r5, #page.LAGS
-1:  subs r7, #4
+    movs r5, #page.LAGS / 2
+1:  subs r7, #8                         @ two lags at a time, which share seven samples
     vldmia r7, {s8-s15}
-    vldr s29, [r3]
-    vmul.f32 s29, s29, s20
-    .set i, 8
-    .rept 8
-        f vsub, i, i, i-8
-        f vmul, i, i, i
-        f vadd, 29, 29, i
-        .set i, i + 1
-    .endr
-    vstmia r3!, {s29}
-    vadd.f32 s28, s28, s29
+    vldmia r3, {s30-s31}
+    vmul.f32 s30, s30, s20
+    vmul.f32 s31, s31, s20
+    for i, 8, add_square 31, i, 8+i
+    vldr s8, [r7, #32]
+    for i, 8, add_square 30, i, 8+((i+1)&7)
+    vstmia r3!, {s30-s31}
+    vadd.f32 s28, s28, s30
+    vadd.f32 s28, s28, s31
     each
     vmul.f32 s28, s28, s21              @ their mean
     vmov r1, s28

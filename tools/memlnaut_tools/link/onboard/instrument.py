@@ -24,6 +24,10 @@ def save_work() -> bool:
     return started()
 
 
+def has_audio() -> bool:
+    return hasattr(sys.modules["board"], "AUDIO")
+
+
 def backend() -> str:
     from nisps import kernels
 

@@ -60,7 +60,8 @@ class Audio:
         self.block_cycles: list[int] = []
         """Those of each block that was rendered, while it `is_counted`."""
         self._sockets = {"line": np.zeros((0, 2)), "microphone": np.zeros((0, 2))}
-        self._time, self._budget, self._argument = float(chip.clock.now), 0, 0
+        self.now_ns = float(chip.clock.now)  # as far as the sound has got
+        self._budget = self._argument = 0
         self._fifo, self._is_parked, self._is_busy = b"", False, False
         self._kept: object = None
         bus = {"gpio": chip.gpio, "codec": self.codec, "before_a_change": self.catch_up}
@@ -115,11 +116,11 @@ class Audio:
             return
         is_fed = self.cable is not None or any(map(len, self._sockets.values()))
         if not (self.tapes or is_fed or self.core and clock.is_sleeping):
-            self._time = clock.now
+            self.now_ns = clock.now
             return
         block = FRAMES * SECOND / self.rate
-        if count := int((clock.now - self._time) / block):
-            self._time += count * block
+        if count := int((clock.now - self.now_ns) / block):
+            self.now_ns += count * block
             self._pass(count)
 
     def lock_out(self, on: bool) -> None:
