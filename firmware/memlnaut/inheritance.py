@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def hand_down(before: "dict[str, Any]", mapper: "Mapper") -> None:
-    """`before` has that song's rig, names and engine. What the model brings of its own comes first."""
+    """`before` has that song's rig, names and engine. What the model brings comes first."""
     metadata = mapper.metadata
     if "rig" in metadata:
         return

@@ -25,7 +25,9 @@ route(1, name="a", curve="s", steps=3); like(); axis(); axis(1, invert=True); ca
 save("a", program=1); synth(); synth("gm"); save("b"); setlist("a", "b"); setlist(); programs()
 next_song(); previous_song(); lock(True); lock(False); teach(True); thru(True); usb(True)
 for command in (card, backup, restore, lambda: calibrate(0.02), gestures, record,
-    lambda: record("a"), lambda: cue("a"), unlearn, listen, answer, lambda: temperature(1)):
+    lambda: record("a"), lambda: cue("a"), unlearn, listen, answer, lambda: temperature(1),
+    lambda: engine("paf"), lambda: volume(1), lambda: microphone(True), lambda: source("audio"),
+    lambda: engine("space"), lambda: source("joystick")):
     try:
         command()
     except (OSError, ValueError):
@@ -144,17 +146,25 @@ def test_what_the_computer_asks_of_the_board_is_shallow(tmp_path, monkeypatch, p
 @pytest.mark.parametrize("source", ["joystick", "midi", "sensor"])
 def test_no_frame_of_a_tick_comes_from_the_heap(tmp_path, name, source):
     bench = booted(name, tmp_path)
+    if name == "memlnaut" and source == "joystick":  # and so it listens too
+        bench.execute("axis(3, feature='energy')")
+        source = "both"
     bench.execute(f"source({source!r}); pedal(True); smoothing(0.3); noise(0.1); focus(1, 2)")
     bench.execute("thru(True); usb(True); route(5, nrpn=1); route(6, bend=True)")
     bench.execute("route(3, steps=3, curve='exp'); axis(1, invert=True)")
     bench.run_ms(200)
     bench.part("autosave").Autosave.save = lambda _: None  # writing a file must allocate
+    if screen := bench.instrument.screen:  # and so must building a menu
+        screen._pages[1:] = map(screen._new_menu, (1, 2))
+        screen._keep_menu = lambda _: None
     with Calls().watching() as calls:
         play_everything(bench)
+        bench.panel.midi_in([0xB0, 64, 127, 0x80, 60, 0, 0xB0, 64, 0, 123, 0])
         for _ in range(3 * ("select" in bench.panel.switches)):
             bench.panel.turn(1)
             bench.run_ms(100)
     wanted = {"Ticker.tick", "Mapper.dislike", "Design._fine", "Routes._uncurved", "Thru._expect"}
+    wanted |= {"Keys._unvoiced_key"} if name == "memlnaut" else set()
     assert wanted <= {code.co_qualname for code in calls.reached}
     assert calls.heap_frames() == {}
 

@@ -1,6 +1,7 @@
 """The SD card, through the firmware's driver, on images that other tools made."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from card_images import START, Image
 from firmware_bench import booted
 from memlnaut_tools.formats import cpp
 from memlnaut_tools.formats.models import read_model, to_network
+from memlnaut_tools.paths import ENGINES
 from memlnaut_tools.virtual import VirtualBoard
 from performance import sound_at
 from unix_board import DeviceError, UnixBoard
@@ -216,7 +218,7 @@ def test_the_card_is_worked_from_the_screen(bench):
     bench.execute("save('pad')")
     bench.panel.turn(2)
     bench.panel.flick("select")
-    assert choose(14).startswith("Backup 1 has 1")
+    assert choose(15).startswith("Backup 1 has 1")
     bench.execute("delete('pad')")
     assert choose(1).startswith("1 songs")
     assert "2 C++ models" in choose(1)
@@ -233,4 +235,17 @@ def test_selftest(bench, image):
     bench.panel.socket.fault = "forgets"
     assert "SD card: FAILED" in bench.say("selftest(0)")
     bench.panel.pull_card()
-    assert "SD card: none\nselftest passed" in bench.say("selftest(0)")
+    assert re.search("SD card: none\n.*selftest passed", bench.say("selftest(0)"), re.DOTALL)
+
+
+def test_a_backup_has_the_engines_that_were_pushed(bench):
+    folder = bench.flash.folder / "engines"
+    folder.mkdir()
+    for name in ("lost", "changed"):
+        (folder / f"{name}.engine").write_bytes((ENGINES / "paf.engine").read_bytes())
+    bench.execute("engine('lost'); save('a'); backup(); engine(False)")
+    (folder / "lost.engine").unlink()
+    (folder / "changed.engine").write_bytes(b"newer")
+    bench.execute("restore(); load('a')")
+    assert bench.instrument.store.sound.parameters[0] == "formant 1"
+    assert (folder / "changed.engine").read_bytes() == b"newer"

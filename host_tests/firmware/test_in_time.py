@@ -19,6 +19,7 @@ def taught(tmp_path_factory):
     """The flash of a MEMLNaut that knows three gestures and a riff, with no song saved."""
     folder = tmp_path_factory.mktemp("taught")
     bench = booted("memlnaut", folder)
+    bench.execute("engine(False)")
     record(bench, *SHAPES)
     bench.execute("listen()")
     for _ in range(2):
@@ -154,11 +155,11 @@ def test_the_panel_records_and_the_dial_puts_training_off(bench):
 
     def choose(row, choice):
         bench.panel.tap(300, 10)
-        names = [screen._setup.name(n) for n in range(1, screen._setup.rows)]
-        for steps in (0, 1 + names.index(row) - screen._setup.row, choice):
+        names = [screen._page.name(n) for n in range(1, screen._page.rows)]
+        for steps in (0, 1 + names.index(row) - screen._page.row, choice):
             bench.panel.turn(steps)
             bench.run_ms(20)
-            if steps or not screen._setup.entered and not screen._setup.row:
+            if steps or not screen._page.entered and not screen._page.row:
                 bench.panel.flick("select")
 
     choose(b"Record gesture", 1)

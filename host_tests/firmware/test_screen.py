@@ -30,6 +30,7 @@ def push(bench, *turns):
 
 
 def test_the_bars_are_as_long_as_the_outputs(bench):
+    bench.execute("engine(False)")  # whose names would lie among them
     bench.panel.joystick(0.8, 0.3, 0.6)
     bench.run_ms(800)
     lengths = where(bench, TEAL)[36:192:10, 204:].sum(axis=1)

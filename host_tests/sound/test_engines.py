@@ -137,18 +137,19 @@ def test_its_longest_tail_dies_right_away(stage, engine):
 def test_the_first_mapping_is_audible_and_varied_over_the_stick(stage, engine):
     stage.choose(engine)
     stage.warm_up()
-    buzz = np.arange(round(0.45 * RATE)) * 110 / RATE % 1 - 0.5
+    time = np.arange(round(0.45 * RATE)) / RATE
+    pluck = (time * 110 % 1 - 0.5) * np.exp(-15 * np.maximum(time - 0.15, 0)) * (time > 0.1)
     spectra = []
     for place in ((0.5, 0.5), (0, 0), (0, 1), (1, 0), (1, 1)):
         stage.panel.joystick(*place)
-        stage.audio.play_into("line", 0.2 * buzz)
-        heard = stage.record(0.45)[-8192:, 0]
+        stage.audio.play_into("line", 0.3 * pluck)
+        heard = stage.record(0.45)[-16_384:, 0]
         assert -32 < decibels(heard) < -6
-        power = np.abs(np.fft.rfft(heard * np.hanning(8192))) ** 2
-        bands = np.add.reduceat(power, np.geomspace(14, 1300, 20).astype(int))
+        power = np.abs(np.fft.rfft(heard.reshape(4, -1) * np.hanning(4096))) ** 2
+        bands = np.add.reduceat(power, np.geomspace(7, 650, 20).astype(int), 1)
         spectra.append(10 * np.log10(bands + 1e-5 * bands.sum()))
     apart = [np.std(a - b) for index, a in enumerate(spectra) for b in spectra[:index]]
-    assert min(apart) > 2 and np.mean(apart) > 3, apart  # dB, in bands of a third of an octave
+    assert min(apart) > 2 and np.mean(apart) > 3, apart  # dB, by thirds of an octave and 84 ms
 
 
 @each_engine

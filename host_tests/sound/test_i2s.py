@@ -11,7 +11,7 @@ WORDS = [0x80000001, 0x7FFFFFFE, 0x12345678, 0xFEDCBA98, 0, 0xFFFFFFFF, 0xA5A5A5
 
 
 class Converter:
-    """The other end. A word starts one clock after WS changes, with its highest bit, and is the left
+    """The other end. A word starts one clock after WS changes, highest bit first, and is the left
     one if WS is low. Bits are read as SCK rises, and written as it falls."""
 
     def __init__(self, to_send):
@@ -37,12 +37,16 @@ class Converter:
 def run(machine, words, ticks, source=lambda: 0):
     """The pins at each tick, as the firmware set the machine up, and then what it received."""
     options, pins, received = machine.program.options, machine.pins, []
-    start = State(transmit_fifo=deque(words))
+
+    def read_pins(_: State):
+        return source()
+
+    start = State(transmit_fifo=deque(words), pin_directions=~1 & 0xFFFFFFFF)
     for before, after in emulate(
         machine.program.words,
         stop_when=clock_cycles_reached(ticks),
         initial_state=start,
-        input_source=lambda _: source(),
+        input_source=read_pins,
         auto_pull=options.get("autopull", False),
         auto_push=options.get("autopush", False),
         shift_isr_right=False,

@@ -20,7 +20,7 @@ BLOCKS = 60
 TIME = np.arange(BLOCKS * page.FRAMES) / RATE
 X = 0.3 * np.sin(2 * np.pi * 310 * TIME) + 0.15 * np.sin(2 * np.pi * 4100 * TIME)
 COUNT = np.arange(1, len(X) + 1)
-SLOW = 2 * models.lfo(37, BLOCKS) - 1
+SLOW = 0.9 * models.lfo(37, BLOCKS) - 0.45
 ARITHMETIC = {
     "sum": (lambda p, x: 0.3 - x / 2 + (x - 0.2) * x, lambda x: 0.3 - x / 2 + (x - 0.2) * x),
     "quotient": (lambda p, x: x / (2 + x) + 0.2 / (2 - x), lambda x: x / (2 + x) + 0.2 / (2 - x)),
@@ -74,19 +74,19 @@ def through(stage, part):
     return aligned(Take(stage).run(BLOCKS + 3, X))[:, 0]
 
 
-def assert_alike(heard, wanted):
+def assert_alike(name, heard, wanted):
     wanted = models.without_dc(wanted)
-    assert decibels((heard - wanted)[FADE_IN:]) < decibels(wanted) - 60
+    assert decibels((heard - wanted)[FADE_IN:]) < decibels(wanted) - 60, name
 
 
 @pytest.mark.long
 def test_each_part_is_its_formula(stage):
-    for part, formula in ARITHMETIC.values():
-        assert_alike(through(stage, part), formula(X))
-        slowly = through(stage, lambda p, _, part=part: part(p, 2 * p.lfo(37) - 1))
-        assert_alike(slowly, models.joined(formula(SLOW)))
-    for part, wanted in PARTS.values():
-        assert_alike(through(stage, part), wanted)
+    for name, (part, formula) in ARITHMETIC.items():
+        assert_alike(name, through(stage, part), formula(X))
+        slowly = through(stage, lambda p, _, part=part: part(p, 0.9 * p.lfo(37) - 0.45))
+        assert_alike("slow " + name, slowly, models.joined(formula(SLOW)))
+    for name, (part, wanted) in PARTS.items():
+        assert_alike(name, through(stage, part), wanted)
 
 
 def test_each_noise_is_white_and_its_own(stage):

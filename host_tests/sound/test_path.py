@@ -195,7 +195,7 @@ def test_the_emulator_would_catch_a_touch_of_the_flash_and_a_save_that_hangs(sta
     load = [0x2001, 0x0700, 0x6800]  # from 0x10000000
     with pytest.raises(EmulationError, match="0x10000000, which is the flash"):
         core_that_runs(stage, load + idle).run()
-    stage.audio.core = core_that_runs(stage, [0xB672, *idle])
+    stage.audio.core = core_that_runs(stage, [0xB500, 0xB672, *idle])
     with pytest.raises(EmulationError, match="hangs"):
         stage.audio.lock_out(True)
 

@@ -141,7 +141,7 @@ def line(x, ms, feedback, damping=0, is_allpass=False):
 
 
 def space(p, blocks, dry):
-    smear, ring, back, decay = 0.8 * p[0], 0.9 * p[2], 0.85 * p[7], between(p[11], 0.6, 0.95)
+    smear, ring, back, decay = 0.8 * p[0], 0.9 * p[2], 0.85 * p[7], between(p[11], 0.7, 0.96)
     y = biquad(dry, "highpass", 60, 0.7071)
     y = line(line(y, 1.41, smear, 0, True), 5.87, smear, 0, True)
     wobble = 0.25 * p[4] ** 2 * np.sin(TURN * lfo(octaves(p[5], 0.1, 8), blocks))
@@ -154,5 +154,5 @@ def space(p, blocks, dry):
     )
     room = np.stack([line(a - d, 4.7, 0.6, 0, True), line(b - c, 3.7, 0.6, 0, True)], 1)
     drive, wet = between(p[14] ** 2, 1, 4), between(p[15], 0.3, 1)
-    mixed = (1 - wet) * dry[:, None] + wet * (y[:, None] + p[13] * room)
+    mixed = (1 - wet) * dry[:, None] + wet * (y[:, None] + 2 * p[13] * room)
     return without_dc(1.4 / (1 + drive) * np.tanh(drive * mixed))

@@ -42,7 +42,7 @@ def hold_outputs(stage, values):
 
 
 class Take:
-    """The stage's engine from its very first block, with no ticks. `values` are its parameters'."""
+    """The stage's engine from its very first block, with no ticks, and parameters at `values`."""
 
     def __init__(self, stage, values=()):
         self._stage, self.player = stage, stage.instrument.store.sound

@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 
 # Documented, in spite of the underscore: a namedtuple's, and those of sys.implementation.
-PUBLIC = {"_asdict", "_fields", "_make", "_replace", "_build", "_machine", "_mpy"}
+PUBLIC = {"_thread", "_asdict", "_fields", "_make", "_replace", "_build", "_machine", "_mpy"}
 
 
 class Module:

@@ -7,9 +7,9 @@ from array import array
 
 import pytest
 from memlnaut_tools import kernels
-from memlnaut_tools.kernels import assembly, viper
 from memlnaut_tools.constants import SourceError
-from memlnaut_tools.paths import LIB
+from memlnaut_tools.kernels import assembly, viper
+from memlnaut_tools.paths import FIRMWARE, LIB
 from memlnaut_tools.shim import Runtime
 
 
@@ -39,7 +39,8 @@ def test_a_generated_module_is_fresh(source):
 
 
 def test_each_generated_module_has_a_source():
-    marked = [file for file in LIB.rglob("*.py") if file.read_text().startswith("# Generated")]
+    files = [*LIB.rglob("*.py"), *FIRMWARE.rglob("*.py")]
+    marked = [file for file in files if file.read_text().startswith("# Generated")]
     assert sorted(marked) == sorted(map(kernels.target, kernels.sources()))
 
 

@@ -38,10 +38,10 @@ def _check_unit(instrument: "Instrument", controls_ms: int) -> bool:
     finally:
         tidy()
     passed &= _check_sockets(instrument)
-    if hasattr(board, "AUDIO"):
-        passed &= _check_sound(instrument)
     if controls_ms:
         passed &= borrow("control_check").ControlCheck(instrument).run(controls_ms)
+    if hasattr(board, "AUDIO"):
+        passed &= _check_sound(instrument)
     print("selftest passed" if passed else "selftest did not pass")
     return passed
 

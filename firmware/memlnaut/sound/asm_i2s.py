@@ -3,8 +3,12 @@
 import rp2
 from rp2 import PIO
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
-def master_clock() -> list:
+
+def master_clock() -> "Any":
     """Two ticks make a cycle."""
 
     @rp2.asm_pio(set_init=PIO.OUT_LOW)
@@ -15,7 +19,7 @@ def master_clock() -> list:
     return program
 
 
-def frames(has_input: bool) -> list:
+def frames(has_input: bool) -> "Any":
     """Both ways at once, in four ticks a bit. The side-set is LRCLK << 1 | BCLK, and LRCLK changes
     as each word's last bit starts."""
 

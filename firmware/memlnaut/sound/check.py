@@ -37,12 +37,11 @@ def run(instrument: "Any") -> bool:
         path = catalogue.shipped_path("selftest")
         starting.play(store, [path], [image.header_of(path)])
         _set(page, 0, 0, 0)
-        page[VOLUME], page[WANTED] = min(volume, _HALF), player.address
+        page[VOLUME], page[WANTED] = _HALF, player.address
         print("sound: a sweep from 100 to 6,400 Hz, and then a tone on the left and on the right")
         for step in range(_STEPS + 1):
             _set(page, _FULL * step // _STEPS, _FULL, _FULL)
             sleep_ms(20)
-        page[VOLUME] = _HALF
         passed = _check_cable(page)
         if page[UNDERRUNS] != underruns:
             print("sound: FAILED, core 1 fell behind")

@@ -118,18 +118,18 @@ def _start_i2s(parts: "list[Any]", page: "array[int]", out_ring: int, in_ring: i
     if "mclk" in AUDIO:
         program = asm_i2s.master_clock()
         fast = machine.freq() // (frame_cycles() // 512)
-        clock = rp2.StateMachine(4 * _PIO + 1, program, fast, set_base=Pin(AUDIO["mclk"]))
+        clock = rp2.StateMachine(4 * _PIO + 1, program, freq=fast, set_base=Pin(AUDIO["mclk"]))
         parts.append((clock, program))
         clock.active(1)
     program = asm_i2s.frames(in_ring > 0)
-    pins = {"out_base": Pin(AUDIO["data_out"]), "sideset_base": Pin(AUDIO["bclk"])}
+    pins: dict[str, Any] = {"out_base": Pin(AUDIO["data_out"]), "sideset_base": Pin(AUDIO["bclk"])}
     if in_ring:
         pins["in_base"] = Pin(AUDIO["data_in"], Pin.IN)  # or the pad would stay isolated
-    frames = rp2.StateMachine(4 * _PIO, program, tick, **pins)
+    frames = rp2.StateMachine(4 * _PIO, program, freq=tick, **pins)
     parts.append((frames, program))
     pointer = _feed(parts, page, out_ring, frames, _FIFO_REQUEST, 2 * FRAMES)
     if in_ring:
-        taker = rp2.DMA()
+        taker: Any = rp2.DMA()
         parts.append(taker)
         control = taker.pack_ctrl(
             inc_read=False, ring_size=10, ring_sel=True, treq_sel=_FIFO_REQUEST + 4, high_pri=True
@@ -154,9 +154,9 @@ def _feed(
     parts: "list[Any]", page: "array[int]", ring: int, to: "Any", request: int, words: int
 ) -> int:
     """`words` are those of a block."""
-    reader = rp2.DMA()
+    reader: Any = rp2.DMA()
     parts.append(reader)
-    wiper = rp2.DMA()
+    wiper: Any = rp2.DMA()
     parts.append(wiper)
     both = {"ring_size": 9 if words == FRAMES else 10, "high_pri": True}
     control = wiper.pack_ctrl(inc_read=False, ring_sel=True, chain_to=reader.channel, **both)

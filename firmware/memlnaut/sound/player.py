@@ -112,7 +112,7 @@ class Player(Port):
         if self._silence or page[FAULTS] != self._faults:
             self._keep_silent()
         page[WANTED] = self.address if self._ticker.running and not self._silence else 0
-        return False
+        return self._silence > 0  # or a board that is at rest would count fewer ticks
 
     def _keep_silent(self) -> None:
         if not self._silence:

@@ -35,6 +35,7 @@ def play(store: "Any", paths: list[str], headers: "list[Any]") -> None:
     """Each program runs after the one before. The last engine has been given back."""
     lines = room.take(store, headers)
     programs = [image.read(path, store.sound.page, lines) for path in paths]
-    pieces, fixed, changing = [sum(arrays, []) for arrays in zip(*programs)]
+    joined: list[list[Any]] = [sum(arrays, []) for arrays in zip(*programs)]
+    pieces, fixed, changing = joined
     image.join(pieces)
     store.sound.play(pieces + fixed, changing, sum([header["cycles"] for header in headers]))

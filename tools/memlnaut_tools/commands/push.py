@@ -152,8 +152,9 @@ def _push_engine(
     _tell_of_rescue(info)
     count = len(compiled.parameters)
     click.echo(
-        f"Playing the engine {name!r}: {counted(count, 'parameter')}, and {compiled.cycles} cycles "
-        f"a frame of the {MOST_CYCLES} that it may have. engine({name!r}) gives it to another song."
+        f"Playing the engine {name!r}: {counted(count, 'parameter')}, and {compiled.cycles} "
+        f"cycles a frame of the {MOST_CYCLES} that it may have. engine({name!r}) gives it to "
+        "another song."
     )
     if count > info["outputs"]:
         click.echo(f"This mapping moves {info['outputs']} of them: new() makes one for all.")

@@ -13,8 +13,8 @@ LONGEST_SECONDS = 600
 
 
 def read_sound(path: Path, rate: float, seconds: float = LONGEST_SECONDS) -> np.ndarray:
-    """Its first `seconds`, at `rate`. A mono file is shared between the sides, so that their sum is
-    as loud as it is."""
+    """Its first `seconds`, at `rate`. A mono file is halved between the sides, so that their sum
+    is as loud as it is."""
     try:
         with path.open("rb") as file, soundfile.SoundFile(file) as sound:
             if sound.channels > 2:

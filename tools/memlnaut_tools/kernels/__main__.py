@@ -2,9 +2,9 @@
 
 import sys
 
+from ..constants import SourceError
 from ..engines.source import shipped_files
 from . import generate, sources, target
-from ..constants import SourceError
 
 failures = []
 for source in sources():

@@ -72,7 +72,8 @@ class TypedPanel(Panel):
 
     def record(self, seconds: float, path: str | None = None) -> str:
         """Save what the sockets play from now, never over another file, and say where."""
-        self._part("AUDIO")
+        if not hasattr(self.board, "AUDIO"):
+            raise ValueError(f"the {self.board.TITLE} has no sound")
         if not isinstance(seconds, int | float) or not 0 < seconds <= LONGEST_SECONDS:
             raise ValueError(f"seconds is above 0, and at most {LONGEST_SECONDS}")
         target = _new_file(path, "sound-{}.wav")

@@ -13,7 +13,7 @@ def play(p: Patch) -> None:
     sound = p.highpass(p.input(), 30)
     voiced = p.lowpass(sound, 4_000)
     hz, aperiodicity = p.pitch(voiced)
-    energy = p.maximum(p.log2(p.follow(sound) * (math.pi / 2)) / (3 * OCTAVES) + 1, 0)
+    energy = p.maximum(p.log2(p.follow(sound, 20, 50) * (math.pi / 2)) / (3 * OCTAVES) + 1, 0)
     rise = p.maximum(energy - p.follow(energy, 150, 20), 0)
     low, high = p.follow(p.lowpass(voiced, 1_000)), p.follow(p.highpass(voiced, 1_000))
     tell(p, 0, p.log2(hz / LOWEST_HZ) / OCTAVES)

@@ -1,4 +1,4 @@
-"""Four phase-aligned formants on one note: the C++ PAFSynth's first voice, parameter for parameter."""
+"""Four phase-aligned formants on one note: the C++ PAFSynth's first voice, with its parameters."""
 
 import math
 from collections.abc import Callable

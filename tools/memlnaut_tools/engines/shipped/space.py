@@ -20,8 +20,8 @@ def play(p: Patch) -> tuple[Signal, Signal]:
     dull, mix = p.parameter("echo dull", 0, 0.9), p.parameter("echo mix")
     sound += mix * p.delay(sound * (1 - 0.5 * back), ms, back, dull, 170)
 
-    size, decay = p.parameter("room size", 0.3, 1, glide=600), p.parameter("room ring", 0.6, 0.95)
-    dull, mix = p.parameter("room dull", 0.1, 0.8), p.parameter("room mix")
+    size, decay = p.parameter("room size", 0.3, 1, glide=600), p.parameter("room ring", 0.7, 0.96)
+    dull, mix = p.parameter("room dull", 0.1, 0.8), p.parameter("room mix", 0, 2)
     into = sound * (1.1 - decay)
     walls = [p.delay(into, size * ms, decay, dull, ms) for ms in WALLS]
     left = sound + mix * p.allpass(walls[0] - walls[3], 4.7, 0.6)

@@ -64,7 +64,11 @@ class Audio:
         self._budget = self._argument = 0
         self._fifo, self._is_parked, self._is_busy = b"", False, False
         self._kept: object = None
-        bus = {"gpio": chip.gpio, "codec": self.codec, "before_a_change": self.catch_up}
+        bus: dict[str, Any] = {
+            "gpio": chip.gpio,
+            "codec": self.codec,
+            "before_a_change": self.catch_up,
+        }
         bus["wired_to"] = wiring.get("sda"), wiring.get("scl")
         vars(chip.machine).update(I2C=type("I2C", (I2C,), bus), PWM=self.pwm.PWM, mem32=self.pwm)
         chip.clock.second_core = self
