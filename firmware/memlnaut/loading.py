@@ -136,6 +136,9 @@ def _replace(
         return rescued
     if store.company is not None:
         store.company.workshop.drop_models()
+    if store.sound is not None:  # whose engine has heap that building a mapper needs
+        store.sound.release()
+        store.changes += 1
     spare, arena = _NOTHING, None if store.mapper else store.arena
     mappings = borrow("mappings")
     for hurry in (True, False) if arena and store.generation and not path else (False,):

@@ -94,7 +94,10 @@ def has_headroom(mapper: Mapper, is_new: bool) -> bool:
 
 
 def _work_bytes(mapper: Mapper) -> int:
-    return _ROWS_OF_WORK * 4 * sum(mapper.shape)
+    """What the arena must hold beside the weights of undo."""
+    return 4 * (
+        _ROWS_OF_WORK * sum(mapper.shape) + mapper.snapshots.wanted * len(mapper.pins.page)
+    )
 
 
 def _network_of(model: "Any") -> "Any":

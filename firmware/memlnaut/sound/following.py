@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 STACK = const(2_048)  # core 1's, in bytes
+_ENOUGH = const(48_000)
 
 _kept: "list[Any]" = []  # of a player that has been let go, for the next
-_stack_room: "list[Any]" = []  # as the heap would have no such gap left
+_room: "list[Any]" = [None, None]  # for its stack and its rings, as there would be no such gaps
 _told: "list[Any]" = [None]
 
 
@@ -34,13 +35,15 @@ def follow(instrument: "Any") -> None:
     try:
         if player_of(instrument).built_for != wanted:
             _start(instrument, wanted)
+            if not any(wanted) and _is_short_of_heap():
+                return _let_player_go(instrument)
         return store.sound.follow(instrument.inputs)
     except KeyboardInterrupt:
         store.changes += 1  # so that a tick tries again
         raise
     except MemoryError:
         problem = "there is no room now. Restart the board"
-    except (OSError, ValueError) as error:
+    except Exception as error:  # whatever is wrong, the instrument must start
         problem = str(error)
     if store.sound is not None:
         store.sound.built_for = wanted
@@ -66,11 +69,9 @@ def player_of(instrument: "Any") -> "Any":
 def open_path(instrument: "Any") -> None:
     player = player_of(instrument)
     if not player.path:
-        if instrument.ticker.running:
-            instrument.destinations.flush()  # as the codec takes 0.4 s to wake
         instrument.store.visits += 1
         with Packed():
-            borrow("sound.path").start(instrument.store, _stack_room)
+            borrow("sound.path").start(instrument.store, _room)
     if player not in instrument.destinations.all:
         instrument.destinations.all.append(player)
 
@@ -78,6 +79,8 @@ def open_path(instrument: "Any") -> None:
 def _start(instrument: "Any", wanted: tuple) -> None:
     store = instrument.store
     store.visits += 1
+    if instrument.ticker.running:
+        instrument.destinations.flush()  # so that the song's MIDI does not wait for its sound
     if any(wanted):
         open_path(instrument)
     if store.company is None:
@@ -98,14 +101,21 @@ def _crowd(store: "Any") -> str:
     return ""
 
 
+def _is_short_of_heap() -> bool:
+    """Otherwise an idle player stays, as the next song with sound would wait for the codec."""
+    gc.collect()
+    return gc.mem_free() < _ENOUGH
+
+
 def _let_player_go(instrument: "Any") -> None:
     store, ports = instrument.store, instrument.destinations.all
     if store.sound is not None:
-        had_stack = bool(store.sound.path)
+        memory = store.sound.path and store.sound.path[0]
         _kept[:] = store.sound.close()
         if store.sound in ports:
             ports.remove(store.sound)
         store.sound = None
         let_go(("memlnaut.sound.player", "memlnaut.sound.keys", "memlnaut.sound.ear"))
         gc.collect()
-        _stack_room.extend([bytearray(STACK)] if had_stack else ())
+        if memory:
+            _room[:] = bytearray(STACK), None if store.arena and store.arena.is_small else memory

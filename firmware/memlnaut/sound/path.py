@@ -45,8 +45,8 @@ def frame_cycles() -> int:
     return 512 * (machine.freq() // _TWO_MCLKS)
 
 
-def start(store: "Any", stack_room: "list[Any]") -> None:
-    """`stack_room` is given up just before core 1 takes its stack."""
+def start(store: "Any", room: "list[Any]") -> None:
+    """`room` may have memory to give up for core 1's stack, and then some for the rings."""
     player = store.sound
     page, chosen = player.page, preferences.read()
     volume = round(_FULL * chosen["volume"])
@@ -56,8 +56,8 @@ def start(store: "Any", stack_room: "list[Any]") -> None:
         volume = min(player.knob.levels[0], _FULL if store.settings.slot else _FULL // 2)
     if player.is_new:
         page[VOLUME], player.is_new = volume, False
-    rings = store.arena and store.arena.for_rings
-    player.path = _start(page, chosen["microphone"], rings, stack_room)
+    rings = store.arena and store.arena.for_rings or room[1]
+    player.path = _start(page, chosen["microphone"], rings, room)
 
 
 def _start(page: "Any", microphone: int | None, memory: "Any", room: "list[Any]") -> "list[Any]":
@@ -79,7 +79,7 @@ def _start(page: "Any", microphone: int | None, memory: "Any", room: "list[Any]"
         words = pointer, shift, out_ring, in_ring, middle, AUDIO.get("swapped", 0), _FIRST_RISE
         for index, word in enumerate(words):
             page[WIRING + index] = word
-        room.clear()
+        room[:] = None, None
         gc.collect()
         usual = _thread.stack_size(STACK)
         try:

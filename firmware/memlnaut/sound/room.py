@@ -6,6 +6,8 @@ import gc
 from micropython import const
 from nisps.kernels.words import clear
 
+from ..heap import Packed
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -29,7 +31,8 @@ def plan(store: "Any", headers: "list[Any]") -> "tuple[int, list[Any], int]":
     steps, missing, lent = 0, 4 * sum(sizes), 0
     if missing and free - missing < _PLENTY and store.arena and not store.arena.is_small:
         while store.mapper.unfinished:  # which would take more of the arena
-            store.mapper.finish_some()
+            with Packed(store.arena, True):
+                store.mapper.finish_some()
         undo = store.mapper.snapshots.weights
         for steps in range(max(0, len(undo) - _LEAST_UNDO) + 1):
             pieces = [store.arena.stretch_of(())]

@@ -9,13 +9,15 @@ if TYPE_CHECKING:
 
 def start(store: "Any", engine: "Any", listens: bool) -> None:
     player = store.sound
-    room.give_back(store)
-    record = engine and catalogue.checked(engine)
-    paths = [catalogue.find(record["name"])] if engine else []
-    paths += [catalogue.shipped_path("listening")] * listens
+    try:
+        record = engine and catalogue.checked(engine)
+        paths = [catalogue.find(record["name"])] if engine else []
+        paths += [catalogue.shipped_path("listening")] * listens
+        headers = [image.header_of(path) for path in paths]
+    finally:
+        room.give_back(store)  # no sooner, so that the silence is short
     if not paths:
         return
-    headers = [image.header_of(path) for path in paths]
     for header in headers:
         image.check_input(header)
     play(store, paths, headers)
