@@ -5,6 +5,7 @@ import mmap
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 import unicorn
@@ -32,6 +33,18 @@ def boot_rom() -> bytes:
     except ModuleNotFoundError:
         raise EmulationError('an emulated RP2040 needs pip install ".[bench]"') from None
     return np.array(BOOTROM_B1, "<u4").tobytes().ljust(0x4000, b"\0")
+
+
+def speed_up_stores(engine: unicorn.Uc, code: range) -> None:
+    """A store is ten times as quick to a page that can be read too, and cannot be run."""
+
+    def map_page(_: unicorn.Uc, address: int, __: int, entry: Any, ___: object) -> bool:
+        use = unicorn.UC_PROT_EXEC if address in code else unicorn.UC_PROT_WRITE
+        entry.paddr, entry.perms = address, unicorn.UC_PROT_READ | use
+        return True
+
+    engine.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
+    engine.hook_add(unicorn.UC_HOOK_TLB_FILL, map_page)
 
 
 class Cpu:
@@ -77,6 +90,7 @@ class Cpu:
         engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         engine.ctl_set_cpu_model(_MODELS[self.chip])
         engine.ctl_set_tcg_buffer_size(16 << 20)
+        speed_up_stores(engine, range(RAM))
         for base, memory, use in (
             (CODE, self.code, unicorn.UC_PROT_EXEC),
             (RAM, self.ram, unicorn.UC_PROT_WRITE),

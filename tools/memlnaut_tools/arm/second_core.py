@@ -13,12 +13,12 @@ import unicorn
 from unicorn import arm_const
 
 from . import cycles
-from .cpu import RAM, Cpu, EmulationError
+from .cpu import RAM, Cpu, EmulationError, speed_up_stores
 
 _OWN = RAM + 0x10000000  # for its code, and a page later its stack
 _CODE_SIZE, _STACK_SIZE = 0x4000, 0x1000
 _STACK_TOP = _OWN + _CODE_SIZE + _STACK_SIZE
-_FLASH = range(0x10000000, 0x20000000)
+_FLASH = 0x10000000
 _SIO, _DMA, _SYSTEM = 0xD0000000, 0x50000000, 0xE000E000
 _FIFO_IRQ, DOORBELL_IRQ = 25, 26
 _FIFO_DEPTH = 4
@@ -46,7 +46,7 @@ class SecondCore:
         engine = self._engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         engine.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M33)
         engine.ctl_set_tcg_buffer_size(4 << 20)
-        engine.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)  # in which a store is ten times as fast
+        speed_up_stores(engine, range(_OWN, _OWN + _CODE_SIZE))
         both = unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
         host = ctypes.addressof(ctypes.c_char.from_buffer(first.ram))
         engine.mem_map_ptr(RAM, len(first.ram), both, host)
@@ -56,7 +56,8 @@ class SecondCore:
         engine.mmio_map(_SIO, 0x1000, self._read_fifo, None, self._write_fifo, None)
         engine.mmio_map(_SYSTEM, 0x1000, self._read_pending, None, self._clear_pending, None)
         engine.mmio_map(_DMA, 0x1000, lambda _, offset, *__: read_dma(offset), None, None, None)
-        engine.hook_add(unicorn.UC_HOOK_MEM_UNMAPPED, self._note_stray)
+        # A hook that covered RAM would slow every store.
+        engine.hook_add(unicorn.UC_HOOK_MEM_UNMAPPED, self._note_stray, None, _FLASH, RAM - 1)
         if counted:
             engine.hook_add(unicorn.UC_HOOK_BLOCK, self._count_block)
         if code.count(_YIELD_AND_MASK) != 1:
@@ -73,8 +74,7 @@ class SecondCore:
             self._resume = self._engine.reg_read(arm_const.UC_ARM_REG_PC)
             if self._resume != self._pause + 2 or self._stray:
                 self.is_running = False
-                what = "the flash" if self._stray in _FLASH else "no memory"
-                reach = f"reaches {self._stray:#x}, which is {what}" if self._stray else error
+                reach = f"reaches {self._stray:#x}, which is the flash" if self._stray else error
                 raise EmulationError(f"core 1: {reach}") from None
         self.is_running = self._engine.reg_read(arm_const.UC_ARM_REG_SP) != _STACK_TOP
 
