@@ -1,9 +1,13 @@
 """Notes, from the MIDI socket to the voices."""
 
+from contextlib import closing
+from pathlib import Path
+
 import numpy as np
 import pytest
 from listening_in import cents, hz_of, largest_step, pitch_of, push
 from memlnaut_tools.engines.patch import RATE
+from unix_board import UnixBoard
 
 NOTES = (45, 60, 62, 64, 67, 71)
 
@@ -84,9 +88,27 @@ def test_velocity_bend_and_a_note_shorter_than_a_tick(four):
     assert blip.max() > 0.15 and np.abs(blip[-300:]).max() < 0.002 and largest_step(blip) < 0.02
 
 
+def test_a_note_that_an_effect_ignored_does_not_sound_in_the_next_song(four):
+    four.execute("save('organ'); engine('space')")
+    sounding(four, 0x90, 60, 99, 60, 0)
+    four.execute("load('organ')")
+    assert sounding(four) == []
+
+
 def test_more_keys_than_it_remembers_leave_none_hanging(four):
     order = np.random.default_rng(1).permutation(range(50, 80)).tolist()
     four.strike(range(50, 80))
     four.strike(order, 0)
     four.record(0.15)
     assert np.abs(four.record(0.03)).max() < 1e-3
+
+
+def test_ticks_allocate_nothing_for_notes_the_knob_or_listening(micropython, tmp_path):
+    with closing(UnixBoard(micropython, "memlnaut", tmp_path / "flash")) as board:
+        board.boot()
+        board.execute("source('audio')")
+        board.run_ms(500)
+        board.execute((Path(__file__).parents[1] / "device" / "locked_sound.py").read_text())
+        strikes, volume, level = board.evaluate("locked_ticks(chip, panel)")
+        assert (strikes, level) == (20, 16384) and volume > 50_000
+        assert board.evaluate("chip.clock.errors + session.current.notices.faults") == 0

@@ -59,6 +59,18 @@ def test_the_gain_knob_sets_the_volume_smoothly_even_when_locked(toned):
         assert np.abs(heard[-500:]).max() == pytest.approx(0.5 * knob**2, abs=0.005)
 
 
+def test_turning_the_knob_down_never_makes_it_louder(tmp_path):
+    board = Bench("memlnaut", tmp_path)
+    board.panel.knob("gain", 0.95)
+    board.boot()
+    volumes = []
+    for knob in (0.9, 0.7, 0.75, 0.9, 1, 0.2):
+        board.panel.knob("gain", knob)
+        board.run_ms(300)
+        volumes.append(board.evaluate("volume()"))
+    assert volumes == pytest.approx([0.5, 0.5, 0.6, 0.9, 1, 0.2], abs=0.04)
+
+
 def test_a_song_comes_back_from_a_power_cut_as_loud_as_the_knob_says(stage):
     stage.panel.knob("gain", 0.9)
     stage.execute("save('song')")

@@ -38,7 +38,7 @@ def engine(name: "Any" = None, drone: "Any" = None, channel: int | None = None) 
 
 
 def volume(level: "Any" = None) -> "Any":
-    """From 0 to 1. Where there is a gain knob, it holds until that is next turned."""
+    """From 0 to 1. Where there is a gain knob, that goes on from there."""
     _check_fitted()
     from ..sound.page import VOLUME
 

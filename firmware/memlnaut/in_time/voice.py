@@ -40,6 +40,7 @@ class Voice:
 
     def tick(self) -> None:
         index = len(self._ports)
+        self.sounding &= (1 << index) - 1  # the sound's port can go
         while index:
             index -= 1
             if not self._ports[index].is_heard:

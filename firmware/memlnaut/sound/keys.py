@@ -43,6 +43,7 @@ class Keys:
                 page[voice + GATE] = 0
         if drone is not None and not self.has_heard:
             page[VOICES], page[VOICES + VELOCITY], page[VOICES + GATE] = drone - _A, 127, DRONING
+        self._free_voices()  # as an effect, which has none, frees none
         self.forget_strikes()
 
     def forget_strikes(self) -> None:

@@ -107,12 +107,19 @@ class Player(Port):
         if self.lost:
             self.lost = False
             self.keys.end_notes()
-        if self.knob is not None and self.knob.poll():
-            page[VOLUME] = self.knob.levels[0]
+        if self.knob is not None:
+            self._follow_knob()
         if self._silence or page[FAULTS] != self._faults:
             self._keep_silent()
         page[WANTED] = self.address if self._ticker.running and not self._silence else 0
         return self._silence > 0  # or a board that is at rest would count fewer ticks
+
+    def _follow_knob(self) -> None:
+        """A volume that is under the knob's place catches up only as the knob is turned up."""
+        before = self.knob.levels[0]
+        if self.knob.poll():
+            level = self.knob.levels[0]
+            self.page[VOLUME] = min(level, self.page[VOLUME] + 2 * max(0, level - before))
 
     def _keep_silent(self) -> None:
         if not self._silence:

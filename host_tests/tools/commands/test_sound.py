@@ -110,3 +110,14 @@ def test_what_push_refuses_leaves_the_engine_that_was_playing():
 def test_a_build_that_cannot_run_the_render_loop_says_so(board):
     assert "Arm build" in refuse("push", "hum.py", "--port", board.port)
     assert on_board(board.port, "engine(), host.running()") == (None, True)
+
+
+def test_a_fresh_memlnaut_takes_likes_with_the_old_columns_and_songs_keep_their_engine():
+    header = ["x1", "x2", "x3", *(f"y{number}" for number in range(1, 17))]
+    Path("likes.csv").write_text(",".join(header) + "\n" + ",".join(["0.25"] * 19) + "\n")
+    succeed("push", "likes.csv", "--port", "virtual")
+    succeed("pull", "song.nisps", "--port", "virtual")
+    succeed("pull", "again.csv", "--port", "virtual")
+    assert '"x3","ratio 1","depth 1"' in Path("again.csv").read_text("utf-8-sig")
+    succeed("push", "song.nisps", "--port", "virtual:pico2")
+    assert on_board("virtual:pico2", "engine(), likes()") == ("fm", [[0.25] * 3])
