@@ -1,17 +1,22 @@
 """The real interpreter's limits, held without it. `make test-chip` counts the bytes themselves."""
 
+import ast
 from pathlib import Path
 
 import pytest
 from call_limits import MOST_CALLS, MOST_FRAME_WORDS, Calls, frames_by_line
 from command_line import succeed
 from firmware_bench import Bench, booted
+from memlnaut_tools.arm.mpy import parse
+from memlnaut_tools.compiler import compile_source
 from memlnaut_tools.link.boards import board_names
+from memlnaut_tools.paths import FIRMWARE
 
 PAD = Path(__file__).parents[2] / "examples" / "pad.csv"
 # With this many, `make test-chip` finds the 1,500 bytes of stack that a Pico must have left. An
 # RP2350's stack is half as large again, and only there has a tick menus to work.
 MOST_WITH_A_TICK_ON_TOP = {"rp2040": 19, "rp2350": MOST_CALLS * 3 // 2}
+LARGEST_PIECE = 512  # bytes: a Pico that has been played for a while has no gap of 1,500
 COMMANDS = """
 move(0.2, 0.8); outputs(); like(); like([0.5] * len(outputs())); likes(); dislike()
 hold(); place(); explore(); nudge(); undo(); cancel(); randomise(); jolt(20); relearn()
@@ -177,3 +182,14 @@ def test_frames_are_read_as_the_interpreter_reads_them():
     frames = frames_by_line(small + wide + guarded)
     assert (frames[1], frames[3]) == (2 + 2, 18 + 1)
     assert 1 + 3 < frames[5] <= MOST_FRAME_WORDS
+
+
+@pytest.mark.parametrize(
+    "path", sorted((FIRMWARE / "memlnaut" / "commands").glob("[a-z]*.py")), ids=lambda p: p.stem
+)
+def test_a_command_is_fetched_in_pieces_that_fit_a_heap_full_of_holes(path):
+    source = path.read_text()
+    code = [block.code for block in parse(compile_source(source, path.name, "armv6m")).blocks]
+    constants = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    texts = [node.value for node in constants if isinstance(node.value, (str, bytes))]
+    assert max(map(len, code + texts)) <= LARGEST_PIECE

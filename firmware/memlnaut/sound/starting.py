@@ -36,7 +36,9 @@ def outputs_of(record: "dict[str, Any]", count: int) -> bytes:
 def play(store: "Any", paths: list[str], headers: "list[Any]") -> None:
     """Each program runs after the one before. The last engine has been given back."""
     lines = room.take(store, headers)
-    programs = [image.read(path, store.sound.page, lines) for path in paths]
+    programs = []
+    for path in paths:  # a comprehension would be one call deeper
+        programs.append(image.read(path, store.sound.page, lines))
     joined: list[list[Any]] = [sum(arrays, []) for arrays in zip(*programs)]
     pieces, fixed, changing = joined
     image.join(pieces)
