@@ -184,6 +184,7 @@ def test_the_manuals_engine_is_short_and_plays(tmp_path):
         ("return __import__('math').sin(p.noise())", "a signal has no value"),
         ("return p.noise() * 'loud'", "must be a number, not 'loud'"),
         ("return p.noise() * float('nan')", "not nan"),
+        ("return (-2) ** p.noise()", "must be above 0, not -2"),
         ("return p.noise() / 0", "ZeroDivisionError"),
         ("return p.lowpass(p.noise(), p.noise())", "a number or a slow signal"),
         ("return p.delay(p.noise(), p.lfo(1))", "needs longest="),

@@ -3,6 +3,7 @@
 A **fast** signal has a value for each frame, and a **slow** one a value for each block.
 """
 
+import math
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -75,8 +76,9 @@ class Signal:
         return self if power == 1 else self ** (power - 1) * self
 
     def __rpow__(self, base: float) -> "Signal":
-        combine = self.graph.combine
-        return combine("exp2", self if _is(base, 2) else self * combine("log2", base))
+        if number("what is raised to a signal", base) <= 0:
+            raise ValueError(f"what is raised to a signal must be above 0, not {base!r}")
+        return self.graph.combine("exp2", self if base == 2 else self * math.log2(base))
 
     def _has_no_value(self, *_: object) -> Any:
         raise ValueError(
