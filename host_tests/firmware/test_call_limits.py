@@ -109,6 +109,7 @@ def test_booting_is_shallow(tmp_path, name, flash):
     assert calls.deepest[0] == "main.py" and len(calls.deepest) <= MOST_CALLS, told(calls.deepest)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", board_names())
 def test_commands_and_gestures_are_shallow_even_one_on_top_of_the_other(tmp_path, name):
     bench = booted(name, tmp_path)
@@ -133,6 +134,7 @@ def test_commands_and_gestures_are_shallow_even_one_on_top_of_the_other(tmp_path
     assert len(both) <= MOST_WITH_A_TICK_ON_TOP[bench.data.CHIP], told(both)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("port", ["virtual:pico", "virtual:pico2"])
 def test_what_the_computer_asks_of_the_board_is_shallow(tmp_path, monkeypatch, port):
     monkeypatch.setenv("MEMLNAUT_VIRTUAL_FLASH", str(tmp_path))

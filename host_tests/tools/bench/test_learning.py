@@ -10,6 +10,7 @@ from memlnaut_tools.bench.mapper_tick import worst_tick
 from rich.console import Console
 
 
+@pytest.mark.long
 def test_the_mapper_meets_every_requirement_on_the_fixed_examples():
     figures = learning.run(("mapper", 3, "fixed"), learning.SEEDS[0])
     missed = {

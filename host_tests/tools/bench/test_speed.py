@@ -13,6 +13,7 @@ from rich.console import Console
 CEILINGS = {"RP2350 predict": 7_700}
 
 
+@pytest.mark.long
 def test_the_figures_meet_their_targets():
     figures = json.loads(succeed("bench", "--json"))
     for label, chip, key, target in speed_report.TARGETS:

@@ -1,12 +1,14 @@
 import os
 import re
 
+import pytest
 import soundfile
 from click.testing import CliRunner
 from memlnaut_tools.cli import main
 from PIL import Image
 
 
+@pytest.mark.long
 def test_the_demo_trains_teaches_and_leaves_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.setenv("MEMLNAUT_VIRTUAL_FLASH", str(tmp_path / "own"))
     monkeypatch.chdir(tmp_path)
