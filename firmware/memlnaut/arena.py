@@ -4,6 +4,7 @@ MicroPython never moves an object, so after a few songs the rest of the heap is 
 for them. This piece is taken at boot, while it is whole.
 """
 
+import board
 from micropython import const
 from nisps.kernels.words import clear, lenders, zeros
 
@@ -25,8 +26,8 @@ class Arena:
         size = _FEWER_WORDS if is_small else _WORDS
         whole: Any = memoryview(zeros("f", size + is_small * _FOR_MODELS))
         self._words, self.for_models = whole[:size], whole[size:]
-        # The end of that is the sound's, but for when it rests.
-        self.for_rings = whole[-FOR_RINGS:] if is_small else None
+        # The end of that is the sound's, but for when it rests, as it does only beside a screen.
+        self.for_rings = whole[-FOR_RINGS:] if is_small and hasattr(board, "SCREEN") else None
         self.hold_programs(True)
         self._used = 0
         self._lent: list[Any] = []

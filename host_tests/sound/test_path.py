@@ -313,3 +313,25 @@ def test_selftest_plays_a_sweep_and_checks_a_cable(stage, cable, verdict):
     assert crossings.max() > 500 and (np.diff(crossings[4 : crossings.argmax()]) >= -1).all()
     assert stage.evaluate("engine(), volume(), microphone()") == ("fm", 1, 20)
     assert pitch_of(stage.record(0.3)[:, 0], 110) == pytest.approx(110, abs=1)
+
+
+@pytest.mark.long
+def test_a_pico_2_plays_on_while_it_learns_a_phrase(tmp_path):
+    stage = Stage(tmp_path, "pico2")
+    stage.execute("listen()")
+    push(stage, tone)
+    stage.warm_up()
+    for note in (60, 62, 64, 67) * 3:
+        for velocity, ms in ((90, 150), (0, 50)):
+            stage.strike([note], velocity)
+            stage.run_ms(ms)
+    stage.execute("answer(64)")
+    for _ in range(300):
+        heard = stage.record(0.1)[:, 0]
+        assert np.abs(heard).max() == pytest.approx(0.5, abs=0.01)
+        assert largest_step(heard) < 1.05 * STEP
+        if stage.instrument.store.company.answerer.left:
+            break
+    else:
+        pytest.fail("it never answered")
+    assert stage.instrument.notices.faults == 0

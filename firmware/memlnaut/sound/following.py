@@ -118,4 +118,4 @@ def _let_player_go(instrument: "Any") -> None:
         let_go(("memlnaut.sound.player", "memlnaut.sound.keys", "memlnaut.sound.ear"))
         gc.collect()
         if memory:
-            _room[:] = bytearray(STACK), None if store.arena and store.arena.is_small else memory
+            _room[:] = bytearray(STACK), None if store.arena and store.arena.for_rings else memory
