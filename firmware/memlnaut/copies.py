@@ -75,7 +75,7 @@ def keep_before_replacing(path: str, mapper: "Mapper") -> str | None:
 
 def keep(path: str) -> str:
     name = slots.free_name("replaced-")
-    _copy(path, slots.path_of(name))
+    copy(path, slots.path_of(name))
     return name
 
 
@@ -143,7 +143,7 @@ def _header(path: str) -> "dict[str, Any]":
         return {}
 
 
-def _copy(path: str, to: str) -> None:
+def copy(path: str, to: str) -> None:
     # Not a rename, as a power cut must never find the slot missing.
     try:
         with open(path, "rb") as source, open(to + ".tmp", "wb") as target:

@@ -7,7 +7,7 @@ from nisps import save
 
 from . import flash, session
 from .heap import borrow
-from .refusals import NoRoom
+from .restarting import OrAtBoot
 from .slots import path_of as slot_path
 from .ticker import between_ticks
 
@@ -98,20 +98,18 @@ def install(
     room is left for a soft reset, and the result has only "rescued" and "at_boot".
     """
     instrument = session.instrument()
-    loading, put_off = between_ticks(borrow, "loading"), False
+    loading, later = (
+        between_ticks(borrow, "loading"),
+        OrAtBoot(instrument, or_at_boot, (name, path)),
+    )
     try:
-        rescued = between_ticks(loading.install, instrument.store, path, name, replace)
-    except NoRoom as refusal:
-        if not or_at_boot:
-            raise
-        instrument.stop()
-        loading.put_off(instrument.store, name, path)
-        put_off = True
-        return {"rescued": refusal.rescued, "at_boot": True}
+        with later:
+            rescued = between_ticks(loading.install, instrument.store, path, name, replace)
     finally:
-        if not put_off:
+        if not later.outcome:
             flash.remove(path)
-            between_ticks(instrument.wake)
+    if later.outcome:
+        return later.outcome
     instrument.gestures.announce(b"loaded")
     result = info()
     result["rescued"], result["replaced"] = rescued, instrument.store.replaced
@@ -178,20 +176,10 @@ def apply_chart(
 ) -> dict[str, object]:
     """Applies the chart in a file. The result and `or_at_boot` are as for install."""
     instrument = session.instrument()
-    synths, put_off = between_ticks(borrow, "synths"), False
-    try:
+    synths = between_ticks(borrow, "synths")
+    with OrAtBoot(instrument, or_at_boot) as later:
         rescued = between_ticks(synths.apply, instrument.store, path, (), channel)
-    except NoRoom as refusal:
-        if not or_at_boot:
-            raise
-        instrument.stop()
-        borrow("loading").put_off(instrument.store, *refusal.again)
-        put_off = True
-        return {"rescued": refusal.rescued, "at_boot": True}
-    finally:
-        if not put_off:
-            between_ticks(instrument.wake)
-    return dict(info(), rescued=rescued)
+    return later.outcome or dict(info(), rescued=rescued)
 
 
 def give_program(name: str, program: int, replace: bool, check_only: bool = False) -> None:

@@ -1,18 +1,18 @@
-"""For `memlnaut bridge`: does a few actions, and tells how things stand, in one exchange."""
+"""For the bridge and the studio: does a few actions, and says how things stand, in one call."""
 
 from . import session
 from .heap import borrow
 from .outbox import CAPACITY, Outbox
-from .refusals import NoRoom
+from .restarting import OrAtBoot
 from .ticker import between_ticks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-__all__ = ("exchange", "ranges", "start_afresh")
+__all__ = ("exchange", "ranges", "change")
 
-_GESTURES = ("dislike", "randomise", "undo", "nudge", "cancel", "forget")
+_GESTURES = ("dislike", "randomise", "undo", "nudge", "cancel", "forget", "jolt")
 
 
 class Remote:
@@ -26,6 +26,57 @@ class Remote:
     def feed(self, values: list[float]) -> None:
         session.instrument().inputs.feed(values)
         session.instrument().inputs.lease()
+
+    def point(self, position: list[float], leases: bool, is_jump: bool) -> None:
+        """From 0 to 1. A jump is a finger that is put down, and so is no part of a gesture."""
+        instrument = session.instrument()
+        watcher = is_jump and instrument.store.company and instrument.store.company.watcher
+        if watcher:
+            watcher.end_stroke()
+        instrument.inputs.move(position)
+        if watcher:
+            watcher.strokes.start_from(instrument.mapper.position_levels)
+        if leases:
+            instrument.inputs.lease()
+
+    def release(self) -> None:
+        session.instrument().inputs.end_lease()
+
+    def end_jolt(self) -> None:
+        if session.instrument().mapper.jolting:
+            session.instrument().gestures.jolt(False)
+
+    def turn(self, knob: str, value: float) -> None:
+        setattr(session.instrument().mapper, knob, value)
+
+    def set_output(self, index: int, level: int) -> None:
+        session.instrument().mapper.set_output_level(index, level)
+
+    def visit_like(self, seen: list[int], index: int) -> None:
+        """Goes there, and holds its sound. `seen` is as for _mapper_as."""
+        mapper = _mapper_as(seen)
+        contents = list(mapper.pins.contents(mapper.pins.row_of_like(index)))
+        self.point(contents[: mapper.inputs], False, True)
+        self.design(contents[mapper.inputs :])
+
+    def move_like(self, seen: list[int], index: int) -> None:
+        """To the position."""
+        mapper = _mapper_as(seen)
+        mapper.change_like(index, mapper.position)
+        session.instrument().gestures.announce(b"like moved")
+
+    def edit_like(self, seen: list[int], index: int) -> None:
+        """Gives it the sound that is heard."""
+        mapper, instrument = _mapper_as(seen), session.instrument()
+        mapper.playback.catch_up()
+        if instrument.store.rig.routes.stepped:
+            instrument.store.rig.routes.centre_steps(mapper)
+        mapper.change_like(index, None, mapper.output)
+        instrument.gestures.announce(b"like changed")
+
+    def remove_like(self, seen: list[int], index: int) -> None:
+        _mapper_as(seen).remove_like(index)
+        session.instrument().gestures.announce(b"like removed")
 
     def like(self, values: list[float] | None = None) -> None:
         session.instrument().gestures.like(values)
@@ -63,6 +114,12 @@ class Remote:
 
     def name(self, side: str, names: list[str]) -> None:
         session.instrument().store.edit("set_names", side, names)
+
+    def route(self, output: int | None, options: "dict[str, Any]") -> None:
+        session.instrument().store.edit("set_route", output, options)
+
+    def source(self, name: str) -> None:
+        session.instrument().store.edit("set_source", name, session.instrument().inputs.sources())
 
     def hold(self, on: bool) -> None:
         if on:
@@ -124,7 +181,17 @@ class Remote:
 _remote = Remote()
 
 
-def exchange(actions: "list[list[Any]]", with_midi: bool) -> "dict[str, Any]":
+def _mapper_as(seen: list[int]) -> "Any":
+    """`seen` is the generation and the count of gestures at which a like had its index."""
+    store = session.instrument().store
+    if seen != [store.generation, store.mapper.likes_revision]:
+        raise ValueError("the likes have changed meanwhile")
+    return store.mapper
+
+
+def exchange(
+    actions: "list[list[Any]]", with_midi: bool, with_glance: bool = False
+) -> "dict[str, Any]":
     """An action is a name and its arguments. One that is refused is told under "news"."""
     instrument, news = session.instrument(), []
     for action in actions:
@@ -135,30 +202,23 @@ def exchange(actions: "list[list[Any]]", with_midi: bool) -> "dict[str, Any]":
             news.append(f"The board refused {action[0]}: {error}")
         between_ticks(instrument.wake)
     instrument.inputs.lease(renew_only=True)
-    return between_ticks(_state, news, with_midi)
+    return between_ticks(_state, news, with_midi, with_glance)
 
 
 def ranges() -> list[tuple[float, float]]:
     return session.instrument().store.rig.ranges
 
 
-def start_afresh(inputs: int, outputs: int) -> "dict[str, Any]":
-    """With "at_boot" in the result, it is left for the caller's soft reset."""
-    instrument, sizes = session.instrument(), (inputs, outputs, None)
-    loading, put_off = between_ticks(borrow, "loading"), False
-    try:
-        return {"rescued": between_ticks(loading.start_afresh, instrument.store, sizes)}
-    except NoRoom as refusal:
-        instrument.stop()
-        loading.put_off(instrument.store, None, sizes)
-        put_off = True
-        return {"rescued": refusal.rescued, "at_boot": True}
-    finally:
-        if not put_off:
-            between_ticks(instrument.wake)
+def change(module: str, function: str, arguments: "list[Any]", again: "Any") -> "dict[str, Any]":
+    """Gives the store and the arguments to a function of a module that is borrowed. With
+    "at_boot" in the result, it is left for the caller's soft reset, as OrAtBoot has it."""
+    instrument, action = session.instrument(), getattr(between_ticks(borrow, module), function)
+    with OrAtBoot(instrument, True, again) as later:
+        rescued = between_ticks(action, instrument.store, *arguments)
+    return later.outcome or {"rescued": rescued}
 
 
-def _state(news: list[str], with_midi: bool) -> "dict[str, Any]":
+def _state(news: list[str], with_midi: bool, with_glance: bool) -> "dict[str, Any]":
     store = session.instrument().store
     mapper, events = store.mapper, bytearray()
     mapper.playback.catch_up()
@@ -171,7 +231,7 @@ def _state(news: list[str], with_midi: bool) -> "dict[str, Any]":
         _remote.outbox.take(events, len(events) // 4)
     else:
         _remote.changes = -1  # so that the next bridge gets every value
-    return {
+    state = {
         "recognised": _recognised(store.company and store.company.watcher),
         "outputs": list(mapper.output_levels),
         "position": list(mapper.position_levels),
@@ -182,6 +242,11 @@ def _state(news: list[str], with_midi: bool) -> "dict[str, Any]":
         "news": news + store.notices.take() if store.notices.unread else news,
         "midi": events.hex(),
     }
+    if with_glance:
+        from .viewing import glance
+
+        state["glance"] = glance()
+    return state
 
 
 def _recognised(watcher: "Any") -> list[tuple[int, str]]:

@@ -62,7 +62,7 @@ class Store:
 
         found = Recovery(self.settings, self.unread, self.arena)
         self.journal, self.rig = found.journal, found.rig
-        self._name_slot(found.slot)
+        self.name_slot(found.slot)
         self._likes_kept = _NEVER if found.unsaved else found.mapper.likes_revision
         self._revision_on_flash = found.revision
         self.generation += 1
@@ -217,7 +217,7 @@ class Store:
 
     def switch(self, mapper: Mapper, rig: "Rig", name: str | None) -> None:
         self._outdate_flash()
-        self._name_slot(None)  # the old slot must never be taken for the new mapping's own
+        self.name_slot(None)  # the old slot must never be taken for the new mapping's own
         self.generation += 1
         self.changes += 1
         self.mapper = _NOTHING  # until it has its own rig
@@ -233,7 +233,7 @@ class Store:
         """Have the next boot play this slot, or with None, the autosave file."""
         self._outdate_flash()
         self._call_off()
-        self._name_slot(name)
+        self.name_slot(name)
         self.write_settings()
         if name:
             self.clear_the_way(flash.AUTOSAVE)
@@ -247,9 +247,9 @@ class Store:
 
     def lose_slot(self) -> None:
         self.mark_unsaved()
-        self._name_slot(None)
+        self.name_slot(None)
 
-    def _name_slot(self, name: str | None) -> None:
+    def name_slot(self, name: str | None) -> None:
         self.settings.slot = name
         self.slot_title = (name or "").encode()  # which the screen can show without allocating
 

@@ -6,6 +6,7 @@ import click
 
 VERBS = (
     "demo",
+    "studio",
     "flash",
     "deploy",
     "repl",

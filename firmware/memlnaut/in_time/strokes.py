@@ -1,7 +1,7 @@
 """Cuts the inputs' movement into takes: each runs from one pause to the next."""
 
 from array import array
-from time import ticks_diff, ticks_ms
+from time import ticks_add, ticks_diff, ticks_ms
 
 import micropython
 from micropython import const
@@ -47,6 +47,16 @@ class Strokes:
         return (
             self._end(position) if ticks_diff(ticks_ms(), self._moved_at) >= self._pause_ms else 0
         )
+
+    def cut_short(self) -> None:
+        """The next `poll` ends the take, as if the pause had come."""
+        if ticks_diff(ticks_ms(), self._moved_at) < self._pause_ms:
+            self._moved_at = ticks_add(ticks_ms(), -self._pause_ms)
+
+    def start_from(self, position: "array[int]") -> None:
+        """The way there is no part of a take."""
+        copy(self._anchor, 0, position, 0, self.channels)
+        self.is_moving = False
 
     def _add(self, position: "array[int]") -> None:
         copy(self.levels, self._count * self.channels, position, 0, self.channels)

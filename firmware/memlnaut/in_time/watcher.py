@@ -113,6 +113,13 @@ class Watcher:
             elif self.model is not None:
                 self._cue(self.model.recognise(self.values, count))
 
+    def end_stroke(self) -> None:
+        """For a finger that is lifted, and put down again before the pause is over."""
+        if self.strokes.is_moving:
+            self.strokes.poll(self._store.mapper.position_levels)
+            self.strokes.cut_short()
+            self.poll()
+
     def _look(self) -> None:
         self._wait -= 1
         if self._wait > 0:

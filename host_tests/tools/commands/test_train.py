@@ -103,7 +103,7 @@ def test_ctrl_c_keeps_the_best_model_and_resume_finishes_it(board, tmp_path, out
     during_slice(monkeypatch, 3, lambda: signal.raise_signal(signal.SIGINT))
     result = invoke(*common, "--epochs", 100, "--out", out)
     stopped, best = map(
-        int, re.search(r"Ctrl-C after (\d+) .* epoch (\d+)", result.output).groups()
+        int, re.search(r"Stopped after (\d+) .* epoch (\d+)", result.output).groups()
     )
     assert result.exit_code == 130 and best <= stopped < 100
     assert read_model(out).epoch == best

@@ -71,7 +71,7 @@ class Mapper(Player):
             self.pins.sound.take(self.playback.heard.values)
         else:
             self.pins.sound.set(output)
-        self._teach(self.playback.position, True)
+        self._teach(self.playback.position, self.pins.measure(self.playback.position))
         if output is None and not self.pins.page[AUDITION]:
             self.playback.centre_noise()
 
@@ -81,7 +81,35 @@ class Mapper(Player):
         """As like, somewhere else. Without `replace`, a like in the same place stays too."""
         self.pins.spot.set(position)
         self.pins.sound.set(output)
-        self._teach(self.pins.spot, replace)
+        nearest = self.pins.measure(self.pins.spot)
+        self._teach(self.pins.spot, nearest if replace else -1)
+
+    def change_like(
+        self,
+        index: int,
+        position: "Sequence[float] | None" = None,
+        output: "Sequence[float] | None" = None,
+    ) -> None:
+        """Gives a like another position, sound or both, in one step of undo. It becomes the
+        newest."""
+        pins = self.pins
+        was = pins.contents(pins.row_of_like(index))
+        pins.spot.set(was[: pins.inputs] if position is None else position)
+        pins.sound.set(was[pins.inputs :] if output is None else output)
+        pins.measure(pins.spot)
+        if position is not None and pins.is_place_of_another(index):
+            raise ValueError("another like is there already")
+        self._teach(pins.spot, index)
+
+    def remove_like(self, index: int) -> None:
+        """The network keeps what it has learnt from it, until `relearn`."""
+        self.pins.row_of_like(index)
+        self._leave_off()
+        self._remember(False)
+        self.corrections.outdate()
+        self.pins.delist(index)
+        if self.pins.page[LESSON] == LEARNING:
+            self.lesson.begin_with_all()
 
     def dislike(self) -> None:
         if self.playback.holding or self.playback.designing:
@@ -221,10 +249,8 @@ class Mapper(Player):
         saved.read_state(mapper, header, file)
         return mapper
 
-    def _teach(self, position: Point, replace: bool) -> None:
-        replaced = self.pins.measure(position)
-        if not replace:
-            replaced = -1
+    def _teach(self, position: Point, replaced: int) -> None:
+        """The position has just been measured. `replaced` is a like's index, or -1."""
         if replaced < 0 and self.pins.page[LIKES] == self.pins.capacity:
             self._refuse_like()
         self._leave_off()

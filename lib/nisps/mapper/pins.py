@@ -73,6 +73,23 @@ class Pins:
         """Drops the like of index `replaced`, and any dislikes at the position last measured."""
         _enlist(self.page, self.gaps, row, is_like, replaced, self.room)
 
+    def delist(self, index: int) -> None:
+        """Drops that like."""
+        page = self.page[: ROWS + index] + self.page[ROWS + index + 1 :]
+        page[LIKES] -= 1
+        page[PINS] -= 1
+        copy(self.page, 0, page, 0, len(page))
+
+    def row_of_like(self, index: int) -> int:
+        return self.page[ROWS + checks.whole("index", index, 0, self.page[LIKES] - 1)]
+
+    def is_place_of_another(self, index: int) -> bool:
+        """Whether any like but that one is at the position last measured."""
+        for other in range(self.page[LIKES]):
+            if other != index and self.gaps[other] < _SAME_PLACE:
+                return True
+        return False
+
     def rows(self) -> array:
         return self.page[ROWS : ROWS + self.page[PINS]]
 

@@ -231,7 +231,7 @@ class Player:
 
     def like_level(self, index: int, axis: int) -> int:
         """One coordinate of a like, from 0 to 65535. The oldest has index 0."""
-        index = self._page[ROWS + checks.whole("index", index, 0, self._page[LIKES] - 1)]
+        index = self.pins.row_of_like(index)
         checks.whole("axis", axis, 0, self.pins.inputs - 1)
         return self.pins.spots[index * self.pins.inputs + axis]
 

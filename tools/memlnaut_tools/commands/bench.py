@@ -8,7 +8,7 @@ from typing import Any
 import click
 from rich.console import Console
 
-from ..bench import c_yardstick, learning, sequences, sound, speed, speed_report
+from ..bench import c_yardstick, learning, sequences, sound, speed, speed_report, studio
 from ..bench.mapper_tick import worst_tick
 from ..errors import CommandError
 from ..link.connection import connect
@@ -24,8 +24,18 @@ from ..link.install import install_library
     metavar="FOLDER",
     help="Measure only the models in time, on the folders wand and tunes in this one.",
 )
-def bench(port: str | None, as_json: bool, data: Path | None) -> None:
+@click.option(
+    "--studio",
+    "of_the_studio",
+    is_flag=True,
+    help="Measure only the studio's delay and gaps, for a minute in Chromium.",
+)
+def bench(port: str | None, as_json: bool, data: Path | None, of_the_studio: bool) -> None:
     """Measure how fast the kernels are, how well the models learn, and what the sound costs."""
+    if of_the_studio:
+        if port or as_json or data:
+            raise click.UsageError("--studio takes no other option.")
+        return studio.report(Console())
     if data and (port or as_json):
         raise click.UsageError("--data takes neither --port nor --json.")
     if port not in (None, "virtual"):
@@ -48,6 +58,10 @@ def bench(port: str | None, as_json: bool, data: Path | None) -> None:
     speed_report.show(console, figures)
     learning.report(console)
     sound.report(console)
+    if studio.lack() is None:
+        studio.report(console)
+    else:
+        console.print(f"The studio is left out. {studio.lack()}", markup=False)
 
 
 def _time_on_board(port: str | None) -> dict[str, Any]:

@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from memlnaut_tools.link.instrument import Instrument, instrument
+from memlnaut_tools.bridge.patchbay import Address, MidiOut, OscIn, OscOut
+from memlnaut_tools.bridge.wekinator import DONE_TRAINING, Wekinator
 from memlnaut_tools.link.options import port_option
-from memlnaut_tools.link.patchbay import Address, MidiOut, OscIn, OscOut
 from memlnaut_tools.link.terminal import deferred_interrupt
-from memlnaut_tools.link.wekinator import DONE_TRAINING, Wekinator
+from memlnaut_tools.operations.instrument import Instrument, instrument
 from memlnaut_tools.wording import counted
 
 LOOPBACK = "127.0.0.1"

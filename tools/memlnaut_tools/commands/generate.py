@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from memlnaut_tools.audience import printable
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats import tunes
 from memlnaut_tools.formats.files import check_target, write_file
@@ -13,7 +14,6 @@ from memlnaut_tools.formats.options import FILE, finite
 from memlnaut_tools.formats.table import listed
 from memlnaut_tools.link.options import force_option
 from memlnaut_tools.shim import firmware
-from memlnaut_tools.training.printing import printable
 from memlnaut_tools.wording import counted
 
 # At a low temperature it could change the length for ever, and never reach a note.

@@ -8,6 +8,7 @@ from typing import Any
 import click
 import numpy as np
 
+from memlnaut_tools.audience import print_notes, printable
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats import tunes
 from memlnaut_tools.formats.columns import Choice
@@ -20,7 +21,6 @@ from memlnaut_tools.formats.takes import read_takes
 from memlnaut_tools.in_time import gestures, phrases
 from memlnaut_tools.in_time.families import refuse_columns
 from memlnaut_tools.training.predictor import Predictor
-from memlnaut_tools.training.printing import print_notes, printable
 
 NONE = "-"
 

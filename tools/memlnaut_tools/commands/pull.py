@@ -6,12 +6,9 @@ import click
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.files import check_target, write_file
-from memlnaut_tools.formats.likes import likes_csv
-from memlnaut_tools.formats.models import from_nisps_bytes
-from memlnaut_tools.in_time.parts import with_parts
-from memlnaut_tools.link.instrument import column_names, instrument
 from memlnaut_tools.link.options import force_option, port_option
-from memlnaut_tools.wording import counted
+from memlnaut_tools.operations.instrument import instrument
+from memlnaut_tools.operations.pulling import SUFFIXES, fetch
 
 
 @click.command()
@@ -34,23 +31,13 @@ def pull(file: Path | None, slot: str | None, port: str | None, force: bool) -> 
                 click.echo("\nCopies that the board kept:\n" + "\n".join(copies))
         return
     suffix = file.suffix.lower()
-    if suffix not in (".nisps", ".csv"):
+    if suffix not in SUFFIXES:
         raise CommandError(
             f"{file} must end in .nisps for the mapping, or .csv for its likes. "
             "`memlnaut convert` makes other formats from a .nisps file."
         )
     check_target(file, force)
     with instrument(port) as board:
-        data = board.live_mapping() if slot is None else board.slot(slot)
-        if suffix == ".nisps":
-            data = with_parts(board, data)
-    source = "the mapping that is playing" if slot is None else f"slot {slot!r}"
-    if suffix == ".csv":
-        mapper = from_nisps_bytes(data)
-        if mapper.KIND != "mapper" or not mapper.like_count:
-            raise CommandError(f"There are no likes in {source}.")
-        positions, outputs = zip(*mapper.likes(), strict=True)
-        data = likes_csv(positions, outputs, *column_names(mapper))
-        source = f"{counted(mapper.like_count, 'like')} from {source}"
+        data, source = fetch(board, slot, suffix)
     write_file(file, data, force)
     click.echo(f"Wrote {source} to {file}.")

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 import numpy as np
 
+from memlnaut_tools.audience import progress_bar
 from memlnaut_tools.engines.patch import RATE
 from memlnaut_tools.engines.source import compile_file
 from memlnaut_tools.errors import CommandError
@@ -14,7 +15,6 @@ from memlnaut_tools.formats.files import check_target, write_file
 from memlnaut_tools.formats.models import nisps_bytes, read_model
 from memlnaut_tools.formats.sound_files import LONGEST_SECONDS, read_sound, wav_bytes
 from memlnaut_tools.link.options import force_option
-from memlnaut_tools.link.terminal import progress_bar
 from memlnaut_tools.training.playing import playable
 from memlnaut_tools.virtual.stage import Stage
 from memlnaut_tools.wording import counted
@@ -163,7 +163,7 @@ def _play(
     frames: np.ndarray | None,
 ) -> np.ndarray:
     steps = math.ceil(1000 * seconds / STEP_MS) + 1
-    with stage.audio.taping() as tape, progress_bar("Rendering", steps) as bar:
+    with stage.audio.taping() as tape, progress_bar("Rendering", steps) as advance:
         if frames is not None:
             stage.audio.play_into("line", frames)
         stage.strike(notes)
@@ -173,5 +173,5 @@ def _play(
             if len(places) > 1:
                 stage.execute(f"move({_place(stage, places, step / steps)})")
             stage.run_ms(STEP_MS)
-            bar.advance(1, "")
+            advance(1, "")
     return tape.take()[: round(seconds * RATE)]

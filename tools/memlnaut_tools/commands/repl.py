@@ -11,10 +11,10 @@ from mpremote.transport_serial import SerialTransport
 
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.link.connection import BoardError, LinkLost, connect, link_errors
-from memlnaut_tools.link.instrument import wake
 from memlnaut_tools.link.options import port_option
 from memlnaut_tools.link.ports import find_port, open_transport
 from memlnaut_tools.link.reopening import reopen
+from memlnaut_tools.operations.instrument import wake
 
 # From either REPL this brings a friendly prompt, and it interrupts nothing.
 CTRL_B = b"\x02"

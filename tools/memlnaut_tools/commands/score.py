@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from memlnaut_tools.audience import print_notes, printable
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.columns import Choice
 from memlnaut_tools.formats.matching import read_answers
@@ -14,7 +15,6 @@ from memlnaut_tools.formats.tunes import read_tunes
 from memlnaut_tools.in_time import gestures, phrases
 from memlnaut_tools.in_time.families import refuse_columns
 from memlnaut_tools.training.predictor import Predictor
-from memlnaut_tools.training.printing import print_notes, printable
 from memlnaut_tools.training.scores import Trial, print_scores, shortfall
 
 

@@ -1,33 +1,25 @@
 """memlnaut train"""
 
-import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from memlnaut_tools.audience import say
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.columns import Choice
-from memlnaut_tools.formats.examples import Examples, read_examples
 from memlnaut_tools.formats.files import check_target, write_file
-from memlnaut_tools.formats.matching import Signature, read_answers
 from memlnaut_tools.formats.models import nisps_bytes
 from memlnaut_tools.formats.options import FILE, finite, sheet_option, take_option
-from memlnaut_tools.in_time import session as in_time
-from memlnaut_tools.in_time.families import job_in_time
 from memlnaut_tools.link.connection import BoardError, LinkLost, connect
-from memlnaut_tools.link.install import install_library
 from memlnaut_tools.link.options import backend_option, force_option, port_option
 from memlnaut_tools.link.terminal import deferred_interrupt
-from memlnaut_tools.training import session
-from memlnaut_tools.training.printing import print_notes, printable
-from memlnaut_tools.training.recipe import RATES, Job, new_job, resumed_job
-from memlnaut_tools.training.report import describe, report, report_in_time, weights_digest
-from memlnaut_tools.wording import counted
+from memlnaut_tools.operations.training import LARGEST_COUNT, Training, set_aside
+from memlnaut_tools.training.recipe import RATES
+from memlnaut_tools.training.report import weights_digest
+from memlnaut_tools.training.session import Outcome
 
 ACTIVATIONS = "leaky_relu relu sigmoid tanh hard_sigmoid hard_swish hard_tanh linear".split()
-LARGEST_COUNT = 0x3FFFFFFF  # a small int on the board
 INTERRUPTED = 130
 OTHER_FORMATS = ".bin .json .csv .tsv .txt .xlsx .ods .arff .data .ts .mid .midi".split()
 
@@ -190,77 +182,36 @@ def train(
             "`memlnaut convert` makes a .bin or .json from that."
         )
     check_target(out, force)
-    columns = {"inputs": inputs, "outputs": outputs, "label": label, "sheet": sheet}
     given = {name: value for name, value in settings.items() if value is not None}
     for path in test:
         if any(_same_file(path, trained) for trained in data):
             raise CommandError(f"--test {path} is also to be trained on: give another recording.")
-    timed = job_in_time(data, Choice(inputs, outputs, label, sheet), take, test, given, checkpoint)
-    if timed:
-        print_notes(timed.notes)
-    else:
-        given.pop("model", None)
-        if checkpoint:
-            job = resumed_job(data, columns, given, checkpoint)
-        else:
-            job = new_job(read_examples(*data, **columns), given)
-        unseen = _test_examples(job, test, sheet) if test else None
-        print_notes(job.examples.notes + job.split.notes + (unseen.notes if unseen else ()))
+    training = Training(data, Choice(inputs, outputs, label, sheet), take, given, test, checkpoint)
 
     with connect(port, soft_reset=True) as link:
-        session.pack_heap(link)
-        changes = install_library(link, backend)
-        for note in changes.notes():
-            click.echo(note)
-        if changes.copy:
-            click.echo(
-                f"Brought the board's code up to date: {counted(len(changes.copy), 'file')}."
-            )
-        if timed:
-            kernels, on_flash = in_time.send(link, timed, backend)
-            what = f"{timed.describe()}, on {link.port} ({kernels} kernels)."
-            what += (
-                "\nThe examples are too many for its heap, so they stay on its flash." * on_flash
-            )
-            outcome = _complete(in_time.Run(link, timed), what, out, force)
-            faults = report_in_time(outcome, bool(timed.recipe["validation"]), timed.report)
-            _keep(outcome.model, out, True)  # again, with its scores
-        else:
-            kernels = session.send(link, job, backend)
-            what = describe(job, link.port, kernels)
-            outcome = _complete(session.Run(link, job), what, out, force)
-            faults = report(job, outcome, unseen)
-        click.echo(f"Wrote {out} (weights {weights_digest(outcome.model)}).")
+        outcome = _complete(training, training.send(link, backend), out, force)
+        faults = training.report(outcome)
+        _keep(outcome.model, out, True)  # again, with any scores
+        say(f"Wrote {out} (weights {weights_digest(outcome.model)}).")
         if faults:
-            click.secho(printable("\n".join(faults)), bold=True)
+            say("\n".join(faults), "fault")
     if outcome.ending == "interrupted":
+        say("Add --resume to go on.")
         raise click.exceptions.Exit(INTERRUPTED)
 
 
-def _complete(
-    run: session.Run | in_time.Run, what: str, out: Path, force: bool
-) -> session.Outcome:
+def _complete(training: Training, what: str, out: Path, force: bool) -> Outcome:
     with deferred_interrupt() as stop:
-        click.echo(what)
+        say(what)
         try:
-            outcome = run.complete(stop)
+            outcome = training.complete(stop.is_set)
         except (LinkLost, BoardError, KeyboardInterrupt):
-            if run.fetched is not None:
-                _keep(run.fetched, out, force)
-                click.echo(f"Wrote {out} from the last checkpoint. Add --resume to go on.")
+            if training.last_checkpoint is not None:
+                _keep(training.last_checkpoint, out, force)
+                say(f"Wrote {out} from the last checkpoint. Add --resume to go on.")
             raise
         _keep(outcome.model, out, force)
     return outcome
-
-
-def _test_examples(job: Job, paths: tuple[Path, ...], sheet: str | None) -> Examples:
-    model = Signature.of(job.metadata(0), job.shape[0], job.shape[-1], job.examples.classes)
-    examples = read_answers(paths, model, Choice(sheet=sheet))
-    seen = {row.tobytes() for row in job.examples.inputs}
-    if repeated := sum(row.tobytes() in seen for row in examples.inputs):
-        note = f"{repeated} of the {len(examples)} test rows have the inputs of a training row"
-        return replace(examples, notes=(*examples.notes, note))
-    return examples
 
 
 def _keep(model: Any, out: Path, force: bool) -> None:
@@ -269,9 +220,9 @@ def _keep(model: Any, out: Path, force: bool) -> None:
     try:
         write_file(out, data, force)
     except CommandError as error:
-        with tempfile.NamedTemporaryFile(prefix="model-", suffix=".nisps", delete=False) as spare:
-            spare.write(data)
-        raise CommandError(f"{error.message}. The model is in {spare.name} instead.") from None
+        raise CommandError(
+            f"{error.message}. The model is in {set_aside(data)} instead."
+        ) from None
 
 
 def _same_file(one: Path | None, other: Path) -> bool:

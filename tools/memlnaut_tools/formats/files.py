@@ -25,7 +25,11 @@ def read_file(path: Path) -> bytes:
                 return data
     except OSError as error:
         raise CommandError(f"cannot read {path}: {error.strerror}") from error
-    raise CommandError(f"{path} is over the limit of 16 MB, far more than a board can hold")
+    raise over_the_limit(path)
+
+
+def over_the_limit(file: Path | str) -> CommandError:
+    return CommandError(f"{file} is over the limit of 16 MB, far more than a board can hold")
 
 
 def as_text(path: Path, data: bytes) -> str:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import click
 import numpy as np
 
+from memlnaut_tools.audience import say, shown
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.columns import Choice
 from memlnaut_tools.formats.examples import Examples
@@ -16,7 +16,6 @@ from memlnaut_tools.formats.takes import Takes, read_takes
 from memlnaut_tools.in_time.job import Job, read_checkpoint, recipe_for
 from memlnaut_tools.shim import library, library_module
 from memlnaut_tools.training.holdout import hold_out
-from memlnaut_tools.training.printing import shown
 from memlnaut_tools.training.scores import Trial, print_scores, shortfall
 from memlnaut_tools.wording import counted
 
@@ -111,9 +110,7 @@ class GestureJob(Job):
             f"{name} accuracy": trial.right / len(trial.truth) for name, trial in trials.items()
         }
         if len(trials) == 1:
-            click.echo(
-                "That flatters it. --validation 0.2 scores it on takes that it has not seen."
-            )
+            say("That flatters it. --validation 0.2 scores it on takes that it has not seen.")
         for name, trial in trials.items():
             if fault := shortfall(trial, trials["training"], name, signature_of(model)):
                 return [
@@ -175,7 +172,7 @@ def print_gesture_scores(model: Any, sets: dict[str, Takes]) -> dict[str, Trial]
         trials[name] = trial = Trial(np.array(takes.labels, object), guesses)
     print_scores(trials, signature_of(model))
     count, known = len(is_none), int(((trial.truth == trial.guess) & ~is_none).sum())
-    click.echo(
+    say(
         f'When it may answer "none of these", it does for {is_none.sum()} of the {count}, and '
         f"recognises {known} ({known / count:.1%})."
     )

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import click
-
+from memlnaut_tools.audience import say
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.tunes import Tunes, read_tunes
 from memlnaut_tools.in_time.job import Job, read_checkpoint, recipe_for
@@ -86,9 +85,7 @@ class PhraseJob(Job):
                 model, name, sequences
             )
         if len(sets) == 1:
-            click.echo(
-                "That flatters it. --validation 0.2 scores it on tunes that it has not seen."
-            )
+            say("That flatters it. --validation 0.2 scores it on tunes that it has not seen.")
         return []
 
 
@@ -99,7 +96,7 @@ def print_bits(model: Any, name: str, sequences: list[list[Any]]) -> float:
             f"None of the {name} tunes has two tokens, so there is nothing to score."
         )
     bits = float(model.bits(sequences))
-    click.echo(f"On the {name} tunes: {bits:.3f} bits a token, over {counted(count, 'token')}")
+    say(f"On the {name} tunes: {bits:.3f} bits a token, over {counted(count, 'token')}")
     return bits
 
 

@@ -1,15 +1,14 @@
 """The host's side of training a model in time on a board."""
 
-import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
+from memlnaut_tools.audience import progress_bar
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.models import from_nisps_bytes, nisps_bytes
 from memlnaut_tools.in_time.job import Job
-from memlnaut_tools.link.connection import BoardError, Link
-from memlnaut_tools.link.instrument import MODEL_IN_TRANSIT
-from memlnaut_tools.link.terminal import progress_bar
+from memlnaut_tools.link.connection import MODEL_IN_TRANSIT, BoardError, Link
 from memlnaut_tools.training.session import CHECKPOINT_SECONDS, SLICE_TIMEOUT, Epoch, Outcome
 
 SHELVES = ("/memlnaut-examples.part", "/memlnaut-held-out.part")
@@ -50,22 +49,22 @@ class Run:
         self.fetched: Any = None
         self._link, self._job = link, job
 
-    def complete(self, stop: threading.Event) -> Outcome:
+    def complete(self, is_stopped: Callable[[], bool]) -> Outcome:
         link, recipe = self._link, self._job.recipe
         limits = recipe["steps"], recipe["patience"], recipe["min_error"]
         done = self._job.model.trainer.attempted
         epochs: list[Epoch] = []
         fetched_at, ending = time.monotonic(), None
         try:
-            with progress_bar("Training", recipe["steps"] - done) as bar:
+            with progress_bar("Training", recipe["steps"] - done) as advance:
                 while not ending:
                     steps, finished, ending = link.call(
                         "in_time.advance", *limits, timeout=SLICE_TIMEOUT
                     )
                     epochs += map(Epoch._make, finished)
                     loss = f", loss {epochs[-1].loss:.3g}" if epochs else ""
-                    bar.advance(steps - done, f"step {steps}{loss}")
-                    done, ending = steps, ending or stop.is_set() and "interrupted"
+                    advance(steps - done, f"step {steps}{loss}", finished)
+                    done, ending = steps, ending or is_stopped() and "interrupted"
                     if not ending and time.monotonic() - fetched_at >= CHECKPOINT_SECONDS:
                         self._checkpoint()
                         fetched_at = time.monotonic()

@@ -20,6 +20,7 @@ from memlnaut_tools.link.reopening import reopen
 
 ONBOARD = Path(__file__).with_name("onboard")
 PARTIAL_FILE = "/memlnaut-transfer.part"
+MODEL_IN_TRANSIT = "/memlnaut-model.part"
 # One flash block: littlefs copies a part-filled block each time that a file is reopened.
 CHUNK_BYTES = 4096
 # A chunk is in the heap three times over. A Pico that is playing has only small pieces to spare.
@@ -127,6 +128,11 @@ class Link:
             f"No MicroPython prompt on {self.port}. Unplug the board and plug it in again; "
             "if it has other firmware, use `memlnaut flash`."
         )
+
+    def empty_the_heap(self) -> None:
+        """The instrument saves its work first, and `restart` brings it back."""
+        self.has_instrument = self.call("instrument.save_work")
+        self.enter(soft_reset=True)
 
     def run(
         self,
@@ -293,8 +299,7 @@ def connect(port: str | None, *, soft_reset: bool) -> Iterator[Link]:
     try:
         link.enter(soft_reset=False)
         if soft_reset:
-            link.has_instrument = link.call("instrument.save_work")
-            link.enter(soft_reset=True)
+            link.empty_the_heap()
         yield link
     except LinkLost:
         raise

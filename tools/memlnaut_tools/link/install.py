@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from itertools import count
 
+from memlnaut_tools.audience import progress_bar
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.link.boards import board_data, board_names
 from memlnaut_tools.link.bundle import (
@@ -18,7 +19,6 @@ from memlnaut_tools.link.bundle import (
 )
 from memlnaut_tools.link.connection import PARTIAL_FILE, Link
 from memlnaut_tools.link.survey import Survey, survey
-from memlnaut_tools.link.terminal import progress_bar
 
 MANIFEST = "/lib/memlnaut-files.json"
 FOLDERS = (LIBRARY_FOLDER, FIRMWARE_FOLDER)
@@ -156,10 +156,10 @@ def _apply(link: Link, wanted: dict[str, DeviceFile], changes: Changes) -> None:
         link.call("files.remove", path)
         # Left empty, a folder would still hide a module of its name.
         link.call("files.remove_if_empty", path.rpartition("/")[0])
-    with progress_bar("Copying", sum(len(wanted[path].data) for path in changes.copy)) as bar:
+    with progress_bar("Copying", sum(len(wanted[path].data) for path in changes.copy)) as advance:
         for path in changes.copy:
             link.write(path, wanted[path].data)
-            bar.advance(len(wanted[path].data), path)
+            advance(len(wanted[path].data), path)
 
 
 def _inventory(link: Link, wanted: dict[str, DeviceFile]) -> dict[str, tuple[int, str]]:

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import click
-
+from memlnaut_tools.audience import print_table, say
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.matching import Signature
 from memlnaut_tools.formats.models import to_network
 from memlnaut_tools.formats.network import Network
 from memlnaut_tools.shim import firmware
-from memlnaut_tools.training.printing import print_table
 from memlnaut_tools.training.scaling import CONTROLLER_SPAN, for_playing
 
 
@@ -34,7 +32,7 @@ def print_columns(model: Any, inputs: int, rig: dict[str, Any], of_likes: bool) 
     if of_likes:  # The file has them from 0 to 1, whatever the mapping was first trained on.
         network = Network(network.layers)
     if not (network.input_scaling or network.output_scaling or "inputs" in model.metadata):
-        click.echo("Every input and output runs from 0 to 1, over its whole travel.")
+        say("Every input and output runs from 0 to 1, over its whole travel.")
         if "cpp" in model.metadata and rig["routes"]:
             print_routes([str(n + 1) for n in range(network.shape[-1])], rig)
         return

@@ -6,13 +6,12 @@ import shutil
 from collections.abc import Callable
 from typing import Any
 
-import click
 import numpy as np
 import plotext
 
+from memlnaut_tools.audience import say, shown
 from memlnaut_tools.formats.examples import Examples
 from memlnaut_tools.training.predictor import Predictor
-from memlnaut_tools.training.printing import printable, shown
 from memlnaut_tools.training.recipe import Job
 from memlnaut_tools.training.scores import Trial, print_scores, shortfall
 from memlnaut_tools.training.session import Epoch, Outcome
@@ -25,7 +24,7 @@ ENDINGS = {
     "epochs": "Ran {epochs}.",
     "fitted": "Stopped after {epochs}, as the loss is under --min-error.",
     "patience": "Stopped after {epochs}, as the loss is no longer falling.",
-    "interrupted": "Stopped by Ctrl-C after {epochs}; --resume goes on.",
+    "interrupted": "Stopped after {epochs}, as asked.",
 }
 UNSEEN_REMEDY = (
     "Check that the inputs bear on the answers. Then try more examples, of every sound or "
@@ -50,9 +49,9 @@ def describe(job: Job, port: str, kernels: str) -> str:
 def report(job: Job, outcome: Outcome, test: Examples | None) -> list[str]:
     """Returns what is wrong with the model, if anything, and what to try."""
     if len(outcome.epochs) > 1:
-        click.echo(printable(_plot(outcome.epochs, bool(job.recipe.validation))))
+        say(_plot(outcome.epochs, bool(job.recipe.validation)), "terminal")
     ending = ENDINGS[outcome.ending].format(epochs=counted(outcome.last_epoch, "epoch"))
-    click.echo(f"{ending} Kept the best, epoch {outcome.best_epoch}.")
+    say(f"{ending} Kept the best, epoch {outcome.best_epoch}.")
     _tell_of_skips(outcome)
     predictor = Predictor(outcome.model)
     whole = Trial.of(predictor, job.examples)
@@ -61,9 +60,7 @@ def report(job: Job, outcome: Outcome, test: Examples | None) -> list[str]:
         trials["test"] = Trial.of(predictor, test)
     print_scores(trials, predictor.signature)
     if job.examples.labels and len(trials) == 1:
-        click.echo(
-            "That flatters it. --validation 0.2 scores it on examples that it has not seen."
-        )
+        say("That flatters it. --validation 0.2 scores it on examples that it has not seen.")
     for name, trial in trials.items():
         if fault := shortfall(trial, trials["training"], name, predictor.signature):
             return [fault, _remedy(job, outcome) if name == "training" else UNSEEN_REMEDY]
@@ -75,18 +72,16 @@ def report_in_time(
 ) -> list[str]:
     """As `report`. This outcome counts steps where the other counts epochs."""
     if len(outcome.epochs) > 1:
-        click.echo(printable(_plot(outcome.epochs, validated)))
+        say(_plot(outcome.epochs, validated), "terminal")
     ending = ENDINGS[outcome.ending].format(epochs=counted(outcome.last_epoch, "step"))
-    click.echo(ending + f" Kept the best, at step {outcome.best_epoch}." * validated)
+    say(ending + f" Kept the best, at step {outcome.best_epoch}." * validated)
     _tell_of_skips(outcome)
     return print_its_scores(outcome.model)
 
 
 def _tell_of_skips(outcome: Outcome) -> None:
     if outcome.skipped:
-        click.echo(
-            f"Skipped {counted(outcome.skipped, 'step')} that overflowed: try a lower --rate."
-        )
+        say(f"Skipped {counted(outcome.skipped, 'step')} that overflowed: try a lower --rate.")
 
 
 def _remedy(job: Job, outcome: Outcome) -> str:

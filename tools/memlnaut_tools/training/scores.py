@@ -4,14 +4,13 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
-import click
 import numpy as np
 
+from memlnaut_tools.audience import print_table, say
 from memlnaut_tools.formats.examples import Examples
 from memlnaut_tools.formats.matching import Signature
 from memlnaut_tools.formats.table import listed
 from memlnaut_tools.training.predictor import Predictor
-from memlnaut_tools.training.printing import print_table, printable
 
 # An output that keeps this share of the mean's squared error is as good as not learnt.
 NO_BETTER = 0.95
@@ -61,25 +60,23 @@ def _print_errors(trials: dict[str, Trial], names: tuple[str, ...]) -> None:
     print_table(["output", "range", *(f"RMS error, {name}" for name in trials)], rows)
     for name, trial in trials.items():
         mean = trial.squared_errors.mean()
-        click.echo(f"MSE on the {name} examples, in the file's units: {mean:.6g}")
+        say(f"MSE on the {name} examples, in the file's units: {mean:.6g}")
         if name == "test":
-            click.echo(f"RMS error on the {name} examples: {math.sqrt(mean):.6g}")
+            say(f"RMS error on the {name} examples: {math.sqrt(mean):.6g}")
 
 
 def _print_classes(trials: dict[str, Trial], classes: tuple[str, ...]) -> None:
     name, last = list(trials.items())[-1]
     counts = Counter(zip(last.truth, last.guess, strict=True))
     unknown = sorted(set(last.truth) - set(classes))
-    click.echo(f"The {name} examples: a row for each label, a column for each prediction.")
+    say(f"The {name} examples: a row for each label, a column for each prediction.")
     rows = [[a, *(str(counts[a, b]) for b in classes)] for a in (*classes, *unknown[:20])]
     print_table(["", *classes], rows)
     if unknown:
-        click.echo(
-            printable(f"The model has no class {listed(unknown)}, so those count as wrong.")
-        )
+        say(f"The model has no class {listed(unknown)}, so those count as wrong.")
     for name, trial in trials.items():
         right, count = trial.right, len(trial.truth)
-        click.echo(f"Accuracy on the {name} examples: {right / count:.1%} ({right} of {count})")
+        say(f"Accuracy on the {name} examples: {right / count:.1%} ({right} of {count})")
 
 
 def shortfall(trial: Trial, training: Trial, name: str, model: Signature) -> str | None:

@@ -1,18 +1,17 @@
 """The host's side of a training run on a board."""
 
 import base64
-import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from memlnaut_tools.audience import progress_bar
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.models import from_nisps_bytes, nisps_bytes
-from memlnaut_tools.link.connection import BoardError, Link
-from memlnaut_tools.link.instrument import MODEL_IN_TRANSIT
-from memlnaut_tools.link.terminal import progress_bar
+from memlnaut_tools.link.connection import MODEL_IN_TRANSIT, BoardError, Link
 from memlnaut_tools.training.recipe import Job
 
 # Heap for taking in commands, and for saving the model.
@@ -71,11 +70,11 @@ def send(link: Link, job: Job, backend: str | None) -> str:
     rows, parts = job.rows(), job.split.parts
     link.call("training.reserve", [len(part) for part in parts])
     step = max(1, CHUNK_BYTES // job.row_bytes)
-    with progress_bar("Sending", len(rows)) as bar:
+    with progress_bar("Sending", len(rows)) as advance:
         for which, part in enumerate(parts):
             for chunk in np.split(rows[part], range(step, len(part), step)):
                 link.call("training.add", which, base64.b64encode(chunk.tobytes()))
-                bar.advance(len(chunk))
+                advance(len(chunk))
     return kernels
 
 
@@ -88,24 +87,24 @@ class Run:
         self._epochs: list[Epoch] = []
         self._last_epoch = _trainer(job.resumed).epoch if job.resumed else 0
 
-    def complete(self, stop: threading.Event) -> Outcome:
-        """Runs until it ends or `stop` is set, and fetches the model as it was at its best."""
-        return self._finish(self._follow(stop))
+    def complete(self, is_stopped: Callable[[], bool]) -> Outcome:
+        """Runs until it ends or `is_stopped`, and fetches the model as it was at its best."""
+        return self._finish(self._follow(is_stopped))
 
-    def _follow(self, stop: threading.Event) -> str:
+    def _follow(self, is_stopped: Callable[[], bool]) -> str:
         """Has the board train, a slice at a time. Returns why it ended."""
         link, recipe = self._link, self._job.recipe
         limits = recipe.epochs, recipe.patience, recipe.min_error
         link.call("training.begin", *limits, timeout=SLICE_TIMEOUT)
         fetched_at = time.monotonic()
-        with progress_bar("Training", recipe.epochs - self._last_epoch) as bar:
+        with progress_bar("Training", recipe.epochs - self._last_epoch) as advance:
             while True:
                 finished, ending = link.call("training.advance", timeout=SLICE_TIMEOUT)
                 if finished:
                     self._epochs += map(Epoch._make, finished)
                     self._last_epoch, _, loss = self._epochs[-1]
-                    bar.advance(len(finished), f"epoch {self._last_epoch}, loss {loss:.3g}")
-                if ending or stop.is_set():
+                    advance(len(finished), f"epoch {self._last_epoch}, loss {loss:.3g}", finished)
+                if ending or is_stopped():
                     return ending or "interrupted"
                 if finished and time.monotonic() - fetched_at >= CHECKPOINT_SECONDS:
                     self._checkpoint()

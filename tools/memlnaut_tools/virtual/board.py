@@ -100,6 +100,10 @@ class VirtualBoard:
         self._host.charged = self.cycles()
         flash.chdir("/")
 
+    def stop_metering(self) -> None:
+        """Kernels then take no virtual time, and far less of the computer's."""
+        self._meter = self.runtime.machine.meter = "off"
+
     def cycles(self) -> int:
         """Modelled cycles: the kernels', and the bytecode's while `bytecode` was running."""
         return self.runtime.cycles + self.bytecode.cycles

@@ -115,6 +115,13 @@ class Panel:
     def sensor_bytes(self, data: bytes) -> None:
         self._feed("SENSOR", SENSOR_BAUD, data)
 
+    def is_pressed(self, name: str) -> bool:
+        return bool(self._chip.gpio.grounded[_find(self.switches, name, "switch")])
+
+    def travel(self, pin: int) -> float:
+        """Of a knob or an axis, from 0 to 1."""
+        return self._chip.gpio.pots[pin] / FULL_SCALE
+
     def led(self) -> bool:
         return bool(self._chip.gpio.level(self._part("LED")))
 

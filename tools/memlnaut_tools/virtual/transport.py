@@ -22,6 +22,7 @@ FLASH_VARIABLE = "MEMLNAUT_VIRTUAL_FLASH"
 DEFAULT_BOARD = "memlnaut"
 # A board gives up printing after this long if nobody reads.
 PRINT_TIMEOUT = 0.5
+READ_TIMEOUT = 5.0
 START_UP_NS = 5_000_000_000
 SHUT_DOWN_SECONDS = 15
 
@@ -36,7 +37,7 @@ class VirtualSerial:
     """The part of pyserial's port that mpremote uses. `fd` can be waited on, as a port's can."""
 
     def __init__(self, board: VirtualBoard) -> None:
-        self.timeout: float | None = None
+        self.timeout: float | None = READ_TIMEOUT
         self._console = board.console
         self._usb = board.chip.usb
         self._connect()
@@ -90,9 +91,8 @@ class VirtualSerial:
         return data
 
     def inWaiting(self) -> int:
-        # A moment's wait here saves the 10 ms that mpremote sleeps on finding nothing.
         if not self._buffer:
-            self._fetch(0.002)
+            self._fetch(0)
         return len(self._buffer)
 
     in_waiting = property(inWaiting)
@@ -124,8 +124,8 @@ class VirtualTransport(SerialTransport):
             ) from None
         self.serial = VirtualSerial(self.board)
         self.device_name = port
-        self.in_raw_repl = self.mounted = self.is_pty = False
-        self.use_raw_paste = True
+        self.in_raw_repl = self.mounted = False
+        self.use_raw_paste = self.is_pty = True  # so mpremote blocks on a read, and never polls
         self._prompt = Prompt(self.board)
         self._thread = threading.Thread(target=self._run, name=port, daemon=True)
         self._thread.start()

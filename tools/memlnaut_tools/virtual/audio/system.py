@@ -1,7 +1,7 @@
 """Moves sound between the sockets and the rings, and runs core 1, a block at a time.
 
-Emulating core 1 is slow, so audio time passes only while it matters: while there is a tape or a
-cable, or while the firmware sleeps, as it does to wait for core 1.
+Emulating core 1 is slow, so audio time passes only while it matters: while there is a tape, a
+speaker or a cable, or while the firmware sleeps, as it does to wait for core 1.
 """
 
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ from .codec import I2C, Codec
 from .dma import Controller
 from .pio import Blocks, asm_pio
 from .pwm import Slices
+from .speaker import Speaker
 
 FRAMES = 32
 _FRAME_CYCLES = 3072
@@ -56,6 +57,7 @@ class Audio:
         self.core: SecondCore | None = None
         self.handshake, self.is_counted = "fifo", False
         self.tapes: list[Tape] = []
+        self.speaker: Speaker | None = None  # Any thread may plug it in.
         self.cable: np.ndarray | None = None
         self.block_cycles: list[int] = []
         """Those of each block that was rendered, while it `is_counted`."""
@@ -118,6 +120,9 @@ class Audio:
         clock = self._clock
         if self._is_busy:
             return
+        if speaker := self.speaker:
+            self.now_ns = clock.now
+            return speaker.catch_up(self._pass, FRAMES, self.rate)
         is_fed = self.cable is not None or any(map(len, self._sockets.values()))
         if not (self.tapes or is_fed or self.core and clock.is_sleeping):
             self.now_ns = clock.now
@@ -173,7 +178,7 @@ class Audio:
         finally:
             self._is_busy = False
 
-    def _pass(self, blocks: int) -> None:
+    def _pass(self, blocks: int) -> np.ndarray:
         wiring, rate, count = self._wiring, self.rate, blocks * FRAMES
         frames = self.pio.driving("out_base", wiring.get("data_out", -1))
         pwm = self.pwm.running.get(wiring.get("pwm", -1))
@@ -201,6 +206,7 @@ class Audio:
                     self._render(self.core, int(self._clock.cpu_hz / rate * FRAMES))
         for tape in self.tapes:
             tape.pieces.append(going)
+        return going
 
     def _shift_out(self, ram: memoryview, frames: Any, out: np.ndarray, plays: bool) -> bool:
         """False if the machine stalls, and with it the clocks."""

@@ -26,7 +26,7 @@ class TouchPanel(SpiDevice):
         self.refused = 0  # readings asked for too fast, or with the screen selected too
         self._screen = wiring["cs"]
         self._across = self._down = self._channel = self._reply = self._count = 0
-        self._is_pressed = False
+        self.is_pressed = False
 
     def press(self, x: int, y: int) -> None:
         if not (0 <= x < WIDTH and 0 <= y < HEIGHT):
@@ -34,10 +34,10 @@ class TouchPanel(SpiDevice):
         right, left, bottom, top = self.ends
         self._across = left + (right - left) * (2 * x + 1) // (2 * WIDTH)
         self._down = top + (bottom - top) * (2 * y + 1) // (2 * HEIGHT)
-        self._is_pressed = True
+        self.is_pressed = True
 
     def lift(self) -> None:
-        self._is_pressed = False
+        self.is_pressed = False
 
     def select_changed(self, level: int) -> None:
         self._reply = 0
@@ -55,10 +55,10 @@ class TouchPanel(SpiDevice):
             self.refused += 1
             return self._count % FULL_SCALE
         if channel == FIRST_PRESSURE:
-            return 500 if self._is_pressed else self._count % NOISE
+            return 500 if self.is_pressed else self._count % NOISE
         if channel == SECOND_PRESSURE:
-            return 3400 if self._is_pressed else FULL_SCALE - self._count % NOISE
-        if not self._is_pressed or ACROSS != channel != DOWN:
+            return 3400 if self.is_pressed else FULL_SCALE - self._count % NOISE
+        if not self.is_pressed or ACROSS != channel != DOWN:
             return self._count % FULL_SCALE
         counts = self._across if channel == ACROSS else self._down
         counts += self._count % NOISE - NOISE // 2 + (0 if is_settled else UNSETTLED)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
-from memlnaut_tools.link.instrument import Instrument
+from memlnaut_tools.operations.instrument import Instrument
 from memlnaut_tools.wording import counted
 
 CONTROL = "/wekinator/control/"
@@ -13,7 +13,6 @@ DONE_TRAINING = "/wekinator/status/done-training"
 FULL_LEVEL = 65535
 # Between the likes of one recording. Any nearer, and each would replace the last.
 SPACING = 0.06
-ACTIONS_AT_ONCE = 6  # A Pico has little room to compile them in.
 MOST_UNKNOWN = 100
 
 _BUTTONS = "dislike randomise undo place nudge cancel next previous answer".split()
@@ -100,16 +99,13 @@ class Wekinator:
         """True once training has ended."""
         if self._take is not None and not self._has_inputs:  # so the board's own source moves
             self._record(self._position)
-        while True:
-            now, self._actions = self._actions[:ACTIONS_AT_ONCE], self._actions[ACTIONS_AT_ONCE:]
-            state = board.link.call("remote.exchange", now, send_midi is not None)
+        actions, self._actions = self._actions, []
+        for state in board.exchange(actions, send_midi is not None):
             for news in state["news"]:
                 self._warn(news)
             self.recognised += state["recognised"]
             if send_midi:
                 send_midi(bytes.fromhex(state["midi"]))
-            if not self._actions:
-                break
         self._position = [level / FULL_LEVEL for level in state["position"]]
         size, self.outputs = len(self.outputs), [level / FULL_LEVEL for level in state["outputs"]]
         if state["changes"] != self._changes:  # The player may have loaded another song.

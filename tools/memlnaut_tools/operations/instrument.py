@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from memlnaut_tools.errors import CommandError
+from memlnaut_tools.audience import say
+from memlnaut_tools.errors import CommandError, Taken
 from memlnaut_tools.formats.examples import numbered
 from memlnaut_tools.link.bundle import MAIN
-from memlnaut_tools.link.connection import BoardError, Link, connect
+from memlnaut_tools.link.connection import MODEL_IN_TRANSIT, BoardError, Link, connect
 
-MODEL_IN_TRANSIT = "/memlnaut-model.part"
+ACTIONS_AT_ONCE = 6  # A Pico has little room to compile them in.
 
 
 class Instrument:
@@ -46,9 +47,10 @@ class Instrument:
         except BoardError as error:
             raise CommandError(f"{error.message}. Choose another with --slot.") from None
         if self.link.call("files.exists", path) and not force:
-            raise CommandError(
+            raise Taken(
                 f"The board has a slot {name!r} already: choose another with --slot, "
-                "or replace it with --force."
+                "or replace it with --force.",
+                f"Replace the song {name!r}?",
             )
 
     def play(self, model: bytes, slot: str, force: bool) -> dict[str, Any]:
@@ -72,9 +74,10 @@ class Instrument:
         """It is kept, for synth(name), only if it can be applied."""
         path = self.ask("chart_path", name)
         if self.link.call("files.exists", path) and not force and self.link.read(path) != chart:
-            raise CommandError(
+            raise Taken(
                 f"The board has another chart {name!r}: choose a name with --slot, or replace it "
-                "with --force."
+                "with --force.",
+                f"Replace the chart {name!r}?",
             )
         self.link.write(MODEL_IN_TRANSIT, chart)
         try:
@@ -94,12 +97,15 @@ class Instrument:
         self.link.call("files.rename", MODEL_IN_TRANSIT, path)
         return outcome
 
+    def check_sound(self) -> None:
+        if not self.link.call("instrument.has_audio"):
+            raise CommandError("This board has no sound: that takes an RP2350, and AUDIO.")
+
     def play_engine(
         self, compiled: bytes, name: str, channel: int | None, force: bool
     ) -> dict[str, Any]:
         """It is kept, for engine(name), only if it can be played."""
-        if not self.link.call("instrument.has_audio"):
-            raise CommandError("This board has no sound: that takes an RP2350, and AUDIO.")
+        self.check_sound()
         try:
             path = self.link.call("sound.own_path", name)
         except BoardError as error:
@@ -114,20 +120,43 @@ class Instrument:
         return self.link.call("sound.choose", record, MODEL_IN_TRANSIT)
 
     def start_afresh(self, inputs: int, outputs: int) -> dict[str, Any]:
-        outcome = self.link.call("remote.start_afresh", inputs, outputs)
+        sizes = inputs, outputs, None
+        info = self.change("loading.start_afresh", sizes, again=(None, sizes))
+        if (info["inputs"], info["outputs"]) != (inputs, outputs):
+            raise no_room("A mapping of that size")
+        return info
+
+    def change(self, function: str, *arguments: Any, again: tuple = ()) -> dict[str, Any]:
+        """Calls a function of the firmware's that takes the store, and restarts the board if
+        that needs the room. Gives `info`, and under "rescued" what the function gave."""
+        module, _, name = function.rpartition(".")
+        outcome = self.link.call("remote.change", module, name, arguments, again)
         if "at_boot" in outcome:
             self._restart()
-        info = self.ask("info") | outcome
-        if (info["inputs"], info["outputs"]) != (inputs, outputs):
-            raise CommandError(
-                "A mapping of that size does not fit in the board's memory, even after a restart. "
-                "The old one plays on."
-            )
-        return info
+        return self.ask("info") | outcome
+
+    def exchange(
+        self, actions: list[list[Any]], with_midi: bool, with_glance: bool = False
+    ) -> Iterator[dict[str, Any]]:
+        """Does actions of the firmware's `remote`. Gives how things stand after each few."""
+        for at in range(0, len(actions) or 1, ACTIONS_AT_ONCE):
+            some = actions[at : at + ACTIONS_AT_ONCE]
+            yield self.link.call("remote.exchange", some, with_midi, with_glance)
 
     def _restart(self) -> None:
         self.link.has_instrument = True
         self.link.restart()
+
+
+def no_room(what: str) -> CommandError:
+    return CommandError(
+        f"{what} does not fit in the board's memory, even after a restart. The old one plays on."
+    )
+
+
+def tell_of_rescue(info: dict[str, Any]) -> None:
+    if info["rescued"]:
+        say(f"The unsaved mapping that was playing is now the copy {info['rescued']!r}.")
 
 
 def column_names(mapper: Any) -> tuple[list[str], list[str]]:

@@ -9,7 +9,8 @@ from typing import Any
 from memlnaut_tools.errors import CommandError
 from memlnaut_tools.formats.models import from_nisps_bytes, nisps_bytes
 from memlnaut_tools.formats.table import listed
-from memlnaut_tools.link.instrument import MODEL_IN_TRANSIT, Instrument
+from memlnaut_tools.link.connection import MODEL_IN_TRANSIT
+from memlnaut_tools.operations.instrument import Instrument
 from memlnaut_tools.shim import firmware
 
 KINDS = ("classifier", "sequence_classifier", "generator")

@@ -1,0 +1,79 @@
+"""The studio on the virtual MEMLNaut, played in Chromium: gaps in its sound, and its delay.
+
+These are times on this computer, which runs the browser, the studio and the emulator at once.
+"""
+
+import math
+import os
+import tempfile
+import time
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from rich.table import Table
+
+from ..errors import CommandError
+from .browser import CHROMIUM_VARIABLE, Studio, chromium, find_chromium
+
+SECONDS = 60
+MOST_DELAY_MS = 50
+_MOVES_A_SECOND = 60
+_SECONDS_A_LIKE = 10
+
+
+def lack() -> str | None:
+    if not find_spec("playwright"):
+        return 'It needs the extra: pip install ".[bench]"'
+    if not find_chromium():
+        return f"It needs Chromium, on the PATH or named by {CHROMIUM_VARIABLE}."
+    return None
+
+
+def measure(seconds: float = SECONDS) -> dict[str, Any]:
+    """The hand never rests, and likes a new sound every 10 s, so the board learns meanwhile."""
+    with tempfile.TemporaryDirectory() as folder, Studio(Path(folder)) as studio:
+        with chromium() as browser:
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            page.goto(studio.address)
+            page.click("#sound")
+            page.wait_for_selector("#buffer:not(:empty)", state="attached")
+            page.wait_for_timeout(2000)
+            box = page.locator("#pad").bounding_box()
+            page.mouse.move(*_hand_at(0, box))
+            page.mouse.down()
+            page.evaluate(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
+            began, likes = time.monotonic(), 0
+            while (now := time.monotonic() - began) < seconds:
+                page.mouse.move(*_hand_at(now, box))
+                if now >= (likes + 0.2) * _SECONDS_A_LIKE:
+                    likes += 1
+                    page.keyboard.type("31")  # Randomise, and Like
+                time.sleep(max(0.0, began + now + 1 / _MOVES_A_SECOND - time.monotonic()))
+            page.wait_for_timeout(500)
+            return page.evaluate("finish()")
+
+
+def _hand_at(seconds: float, box: dict[str, float]) -> tuple[float, float]:
+    across, down = 0.5 + 0.42 * math.sin(1.9 * seconds), 0.5 + 0.42 * math.cos(1.3 * seconds)
+    return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+
+def report(console: Console) -> None:
+    if reason := lack():
+        raise CommandError(reason)
+    found = measure()
+    delays = np.array(found["delays"] + [math.inf] * found["unanswered"])
+    late = int((delays > MOST_DELAY_MS).sum())
+    median, most = np.percentile(delays, [50, 99], method="higher")
+    title = f"The studio on the virtual MEMLNaut, in Chromium, on {os.cpu_count()} cores"
+    table = Table("", "Found", "Required", title=title)
+    table.add_row(f"Gaps in {found['played']:.0f} s of sound", str(found["gaps"]), "0")
+    table.add_row("Its quietest 40 ms, RMS", f"{found['quietest']:.3f}", "")
+    table.add_row("Sound that the page keeps in hand", f"{1000 * found['in_hand']:.0f} ms", "")
+    table.add_row("Pad to output: median; 99%", f"{median:.0f}; {most:.0f} ms", "")
+    table.add_row("The longest", f"{delays.max():.0f} ms", f"{MOST_DELAY_MS} ms")
+    table.add_row("Moves that took longer than that", f"{late} of {len(delays)}", "0")
+    console.print(table)

@@ -1,0 +1,79 @@
+// Paints the sounds that the board has given for a grid of places, as colours.
+
+import { $, setChoices } from "./dom.js";
+import { board, watch } from "./link.js";
+
+const PIXELS_A_CELL = 6;
+const REDRAW_MS = 70;
+const canvas = $("picture");
+let redrawing = 0;
+
+// Three fixed mixes of the outputs, so that a sound keeps its colour wherever it is.
+function oklab(sound, only) {
+  if (only >= 0) return [0.28 + 0.5 * sound[only], 0.03 * sound[only] - 0.01, 0.16 * sound[only] - 0.05];
+  const [light, a, b] = [0.7, 2.4, 4.3].map((turn) => {
+    const mix = sound.reduce((sum, value, index) => sum + (value - 0.5) * Math.cos(turn * (index + 1) ** 2), 0);
+    return Math.tanh((4.5 * mix) / Math.sqrt(sound.length));
+  });
+  return [0.54 + 0.13 * light, 0.085 * a, 0.095 * b];
+}
+
+function rgb([light, a, b]) {
+  const l = (light + 0.3963 * a + 0.2158 * b) ** 3;
+  const m = (light - 0.1056 * a - 0.0639 * b) ** 3;
+  const s = (light - 0.0895 * a - 1.2915 * b) ** 3;
+  const linear = [4.0767 * l - 3.3077 * m + 0.231 * s, -1.2684 * l + 2.6098 * m - 0.3413 * s, -0.0042 * l - 0.7034 * m + 1.7076 * s];
+  return linear.map((value) => 255 * Math.max(0, value) ** (1 / 2.2));
+}
+
+function colourAt(point, outputs, only) {
+  const { tile } = board.picture;
+  const hex = board[`tile ${Math.floor(point / tile)}`];
+  if (hex?.length !== 2 * tile * outputs) return [42, 48, 57];
+  const first = (point % tile) * outputs;
+  const sound = Array.from({ length: outputs }, (_, index) => parseInt(hex.substr(2 * (first + index), 2), 16) / 255);
+  return rgb(oklab(sound, only));
+}
+
+// For each pixel along a side, the four points around it and their Catmull-Rom weights.
+function blends(side, size) {
+  return Array.from({ length: size }, (_, pixel) => {
+    const place = ((pixel + 0.5) / size) * (side - 1);
+    const t = place % 1;
+    const weights = [t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1)];
+    return weights.map((weight, step) => [Math.min(side - 1, Math.max(0, Math.floor(place) + step - 1)), weight / 2]);
+  });
+}
+
+function draw() {
+  redrawing = 0;
+  if (!board.picture || !board.song) return;
+  const { side } = board.picture;
+  const size = (side - 1) * PIXELS_A_CELL;
+  const only = Number($("colour-by").value);
+  const colours = Array.from({ length: side * side }, (_, point) => colourAt(point, board.song.outputs.length, only));
+  const image = new ImageData(size, size);
+  const around = blends(side, size);
+  const blend = (points, at, channel) => points.reduce((sum, [point, weight]) => sum + weight * at(point)[channel], 0);
+  around.forEach((rows, up) => {
+    const line = Array.from({ length: side }, (_, across) =>
+      [0, 1, 2].map((channel) => blend(rows, (row) => colours[row * side + across], channel)));
+    const along = (point) => line[point];
+    around.forEach((columns, across) => {
+      const at = 4 * ((size - 1 - up) * size + across);
+      for (let channel = 0; channel < 3; channel++) image.data[at + channel] = blend(columns, along, channel);
+      image.data[at + 3] = 255;
+    });
+  });
+  if (canvas.width !== size) canvas.width = canvas.height = size;
+  canvas.getContext("2d").putImageData(image, 0, 0);
+}
+
+const redraw = () => (redrawing ||= setTimeout(draw, REDRAW_MS));
+
+watch("tile picture", redraw);
+watch("song", ({ outputs }) => {
+  setChoices($("colour-by"), [[-1, "the whole sound"], ...outputs.map((name, index) => [index, name])]);
+  redraw();
+});
+$("colour-by").onchange = redraw;
