@@ -1,5 +1,6 @@
-// Runs in the studio's page, while a hand moves on the pad. Gives `finish`, which gives the figures.
-async () => {
+// Runs in the studio's page, with the mouse down on the pad: moves it, and gives the figures.
+// The events are made here, as driving them from outside would take much of a core.
+async ({ seconds, movesASecond, secondsALike }) => {
   const { board, watch } = await import("./link.js");
   const { sound } = await import("./sound.js");
   const pad = document.getElementById("pad");
@@ -10,10 +11,21 @@ async () => {
   let waiting = [];
   let quietest = Infinity;
 
-  pad.addEventListener("pointermove", (event) => {
-    const place = [(event.clientX - box.left) / box.width, 1 - (event.clientY - box.top) / box.height];
-    waiting.push({ place, at: event.timeStamp });
-  }, { capture: true });
+  const began = performance.now();
+  const moving = setInterval(() => {
+    const at = performance.now();
+    const place = [0.5 + 0.42 * Math.sin(0.0019 * (at - began)), 0.5 + 0.42 * Math.cos(0.0013 * (at - began))];
+    const pixel = { clientX: box.left + place[0] * box.width, clientY: box.bottom - place[1] * box.height };
+    waiting.push({ place, at });
+    pad.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, ...pixel }));
+  }, 1000 / movesASecond);
+
+  for (let at = 2; at < seconds; at += secondsALike) {
+    for (const name of ["Randomise", "Like"]) {
+      const button = [...document.querySelectorAll("#gestures button")].find((each) => each.firstChild.data === name);
+      setTimeout(() => button.click(), 1000 * at);
+    }
+  }
 
   // A move that a later one overtook has been answered when that has.
   watch("live", ({ position }) => {
@@ -29,7 +41,11 @@ async () => {
     inHand.push(sound.figures.inHand);
   }, 100);
 
-  window.finish = () => ({
+  const pause = (duration) => new Promise((resolve) => setTimeout(resolve, 1000 * duration));
+  await pause(seconds);
+  clearInterval(moving);
+  await pause(0.5);
+  return {
     delays,
     unanswered: waiting.length,
     gaps: sound.figures.gaps - before.gaps,
@@ -37,5 +53,5 @@ async () => {
     in_hand: Math.max(...inHand),
     quietest,
     likes: board.likes.likes.length,
-  });
+  };
 }

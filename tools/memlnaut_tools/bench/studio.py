@@ -6,7 +6,6 @@ These are times on this computer, which runs the browser, the studio and the emu
 import math
 import os
 import tempfile
-import time
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -20,8 +19,6 @@ from .browser import CHROMIUM_VARIABLE, Studio, chromium, find_chromium
 
 SECONDS = 60
 MOST_DELAY_MS = 50
-_MOVES_A_SECOND = 60
-_SECONDS_A_LIKE = 10
 
 
 def lack() -> str | None:
@@ -41,24 +38,12 @@ def measure(seconds: float = SECONDS) -> dict[str, Any]:
             page.click("#sound")
             page.wait_for_selector("#buffer:not(:empty)", state="attached")
             page.wait_for_timeout(2000)
-            box = page.locator("#pad").bounding_box()
-            page.mouse.move(*_hand_at(0, box))
+            page.hover("#pad")
             page.mouse.down()
-            page.evaluate(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
-            began, likes = time.monotonic(), 0
-            while (now := time.monotonic() - began) < seconds:
-                page.mouse.move(*_hand_at(now, box))
-                if now >= (likes + 0.2) * _SECONDS_A_LIKE:
-                    likes += 1
-                    page.keyboard.type("31")  # Randomise, and Like
-                time.sleep(max(0.0, began + now + 1 / _MOVES_A_SECOND - time.monotonic()))
-            page.wait_for_timeout(500)
-            return page.evaluate("finish()")
-
-
-def _hand_at(seconds: float, box: dict[str, float]) -> tuple[float, float]:
-    across, down = 0.5 + 0.42 * math.sin(1.9 * seconds), 0.5 + 0.42 * math.cos(1.3 * seconds)
-    return box["x"] + across * box["width"], box["y"] + down * box["height"]
+            hand = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+            return page.evaluate(
+                hand, {"seconds": seconds, "movesASecond": 60, "secondsALike": 10}
+            )
 
 
 def report(console: Console) -> None:

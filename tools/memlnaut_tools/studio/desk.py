@@ -21,7 +21,7 @@ Action = list[Any]
 # Seconds from one exchange to the next. Each leaves garbage on the board, for a tick to wait for.
 _SHORTEST, _WHILE_IT_MOVES, _AT_REST, _UNWATCHED = 0.012, 0.03, 0.1, 0.5
 _MOVES_FOR = 0.5
-_BETWEEN_TILES = 0.025
+_BETWEEN_TILES = 0.008
 _RETRY_SECONDS = 0.5
 _MOST_WAITING = 1000
 _OUT_OF_DATE = "The board's firmware is older than the studio: run `memlnaut deploy --board NAME`."
@@ -126,9 +126,9 @@ class Desk:
 
     def _rest(self, began: float, is_drawing: bool) -> None:
         readers = self._bulletin.readers
-        is_lively = is_drawing or time.monotonic() < self._moved_at + _MOVES_FOR
+        is_lively = time.monotonic() < self._moved_at + _MOVES_FOR
         period = _WHILE_IT_MOVES if is_lively else _AT_REST if readers else _UNWATCHED
-        if any(reader.wants_midi for reader in readers):
+        if is_drawing or any(reader.wants_midi for reader in readers):
             period = _SHORTEST
         with self._changed:
             self._changed.wait_for(lambda: self._waiting, began + period - time.monotonic())

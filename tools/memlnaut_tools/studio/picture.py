@@ -7,7 +7,7 @@ from memlnaut_tools.link.connection import BoardError, Link
 from memlnaut_tools.studio.bulletin import Bulletin
 
 SIDE = 16  # points, from edge to edge of the pad
-TILE = 8  # points that are fetched together
+TILE = 4  # points that are fetched together
 _TILES = SIDE * SIDE // TILE
 _STEPS = 32  # to which the further inputs are rounded, so that jitter does not start it again
 

@@ -11,6 +11,7 @@ from .chip.clock import MS, Clock
 
 CTRL_C = 3
 POLLIN, POLLOUT = 1, 4
+_LINGER_SECONDS = 0.003
 
 
 class Unplugged(BaseException):
@@ -86,6 +87,13 @@ class Console:
         self._activity.clear()
         if not (self.unplugged or self.interrupted or (self._waiting_for_input and self._typed)):
             self._activity.wait(seconds)
+
+    def linger(self) -> None:
+        """Gives the computer a moment to go on, before ticks that are far slower to emulate."""
+        if not self._typed:
+            self._activity.clear()
+            if not self._typed:
+                self._activity.wait(_LINGER_SECONDS)
 
     def read_byte(self) -> int:
         while True:

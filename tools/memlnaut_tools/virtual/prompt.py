@@ -114,7 +114,10 @@ class Prompt:
     def _read_raw_paste(self) -> bytearray:
         self._write(b"R\x01" + struct.pack("<H", PASTE_WINDOW) + b"\x01")
         source = bytearray()
-        while (key := self._console.read_byte()) not in b"\x03\x04":
+        while True:
+            self._console.linger()
+            if (key := self._console.read_byte()) in b"\x03\x04":
+                break
             source.append(key)
             if len(source) % PASTE_WINDOW == 0:
                 self._write(b"\x01")

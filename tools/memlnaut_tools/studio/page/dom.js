@@ -40,8 +40,10 @@ export function slider(name, onInput, most = 1) {
   const label = make("label", { className: "slider" }, make("span", { title: name }, name), input, output);
   let touchedAt = -HAND_MS;
   let settling = 0;
+  let shown = null;
   input.oninput = () => {
     touchedAt = performance.now();
+    shown = null;
     setText(output, input.valueAsNumber.toFixed(2));
     onInput(input.valueAsNumber);
   };
@@ -49,8 +51,8 @@ export function slider(name, onInput, most = 1) {
     clearTimeout(settling);
     if (performance.now() - touchedAt < HAND_MS) {
       settling = setTimeout(label.show, HAND_MS, value);
-    } else {
-      input.value = value;
+    } else if (value !== shown) {
+      input.value = shown = value;
       setText(output, value.toFixed(2));
     }
   };

@@ -43,7 +43,7 @@ for (const [name, key, title, perform, state] of GESTURES) {
     button.onclick = perform;
     bindKey(code, (isDown) => isDown && perform());
   }
-  if (state) watch("live", () => (button.ariaPressed = is(state)));
+  if (state) watch("live", () => button.ariaPressed === String(is(state)) || (button.ariaPressed = is(state)));
   $("gestures").append(button);
 }
 $("gestures").firstChild.className = "primary";

@@ -36,9 +36,9 @@ export function followTheBoard() {
   place();
 }
 
-function put(element, [x, y = 0.5]) {
-  element.style.setProperty("--x", x);
-  element.style.setProperty("--y", y);
+function put(element, [x, y = 0.5], size = 1) {
+  const transform = `translate(calc(${100 * x}cqw - 50%), calc(${100 - 100 * y}cqh - 50%)) scale(${size.toFixed(2)})`;
+  if (element.transformed !== transform) element.style.transform = element.transformed = transform;
 }
 
 // A mark shrinks with its distance on the further inputs.
@@ -49,9 +49,8 @@ function place() {
   further.forEach((each, index) => each.show(here[index + 2] ?? 0));
   for (const mark of $("marks").children) {
     const away = Math.hypot(...mark.spot.slice(2).map((value, index) => value - (here[index + 2] ?? value)));
-    mark.style.setProperty("--near", Math.max(0.45, 1 - away).toFixed(2));
     mark.classList.toggle("selected", mark.like === grabbing.selected);
-    put(mark, hand?.isDragging && mark.like === hand.like ? here : mark.spot);
+    put(mark, hand?.isDragging && mark.like === hand.like ? here : mark.spot, Math.max(0.45, 1 - away));
   }
 }
 

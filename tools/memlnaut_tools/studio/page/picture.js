@@ -4,8 +4,9 @@ import { $, setChoices } from "./dom.js";
 import { board, watch } from "./link.js";
 
 const PIXELS_A_CELL = 6;
-const REDRAW_MS = 70;
+const REDRAW_MS = 120;
 const canvas = $("picture");
+const known = []; // for each point, what its colour was made from, and that colour
 let redrawing = 0;
 
 // Three fixed mixes of the outputs, so that a sound keeps its colour wherever it is.
@@ -31,18 +32,29 @@ function colourAt(point, outputs, only) {
   const hex = board[`tile ${Math.floor(point / tile)}`];
   if (hex?.length !== 2 * tile * outputs) return [42, 48, 57];
   const first = (point % tile) * outputs;
-  const sound = Array.from({ length: outputs }, (_, index) => parseInt(hex.substr(2 * (first + index), 2), 16) / 255);
-  return rgb(oklab(sound, only));
+  const own = hex.slice(2 * first, 2 * (first + outputs));
+  if (known[point]?.[0] !== own + only) {
+    known[point] = [own + only, rgb(oklab(own.match(/../g).map((byte) => parseInt(byte, 16) / 255), only))];
+  }
+  return known[point][1];
 }
 
-// For each pixel along a side, the four points around it and their Catmull-Rom weights.
-function blends(side, size) {
-  return Array.from({ length: size }, (_, pixel) => {
-    const place = ((pixel + 0.5) / size) * (side - 1);
+// Each pixel of a line from the four points around it, by Catmull-Rom. The result is transposed.
+function stretch(colours, lines, points, pixels) {
+  const stretched = new Float32Array(3 * lines * pixels);
+  for (let pixel = 0; pixel < pixels; pixel++) {
+    const place = ((pixel + 0.5) / pixels) * (points - 1);
     const t = place % 1;
-    const weights = [t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1)];
-    return weights.map((weight, step) => [Math.min(side - 1, Math.max(0, Math.floor(place) + step - 1)), weight / 2]);
-  });
+    [t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1)].forEach((weight, step) => {
+      const point = Math.min(points - 1, Math.max(0, Math.floor(place) + step - 1));
+      for (let line = 0; line < lines; line++) {
+        for (let channel = 0; channel < 3; channel++) {
+          stretched[3 * (pixel * lines + line) + channel] += (weight / 2) * colours[3 * (line * points + point) + channel];
+        }
+      }
+    });
+  }
+  return stretched;
 }
 
 function draw() {
@@ -51,20 +63,15 @@ function draw() {
   const { side } = board.picture;
   const size = (side - 1) * PIXELS_A_CELL;
   const only = Number($("colour-by").value);
-  const colours = Array.from({ length: side * side }, (_, point) => colourAt(point, board.song.outputs.length, only));
+  const colours = new Float32Array(3 * side * side);
+  for (let point = 0; point < side * side; point++) colours.set(colourAt(point, board.song.outputs.length, only), 3 * point);
+  const smooth = stretch(stretch(colours, side, side, size), size, side, size);
   const image = new ImageData(size, size);
-  const around = blends(side, size);
-  const blend = (points, at, channel) => points.reduce((sum, [point, weight]) => sum + weight * at(point)[channel], 0);
-  around.forEach((rows, up) => {
-    const line = Array.from({ length: side }, (_, across) =>
-      [0, 1, 2].map((channel) => blend(rows, (row) => colours[row * side + across], channel)));
-    const along = (point) => line[point];
-    around.forEach((columns, across) => {
-      const at = 4 * ((size - 1 - up) * size + across);
-      for (let channel = 0; channel < 3; channel++) image.data[at + channel] = blend(columns, along, channel);
-      image.data[at + 3] = 255;
-    });
-  });
+  image.data.fill(255);
+  for (let pixel = 0; pixel < size * size; pixel++) {
+    const at = 4 * ((size - 1 - Math.floor(pixel / size)) * size + (pixel % size));
+    for (let channel = 0; channel < 3; channel++) image.data[at + channel] = smooth[3 * pixel + channel];
+  }
   if (canvas.width !== size) canvas.width = canvas.height = size;
   canvas.getContext("2d").putImageData(image, 0, 0);
 }

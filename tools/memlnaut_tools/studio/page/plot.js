@@ -1,6 +1,6 @@
 // Plots losses, on a scale of powers of ten.
 
-const SMALLEST = 1e-7;
+const SMALLEST = 1e-6;
 
 function shape(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -22,8 +22,8 @@ export function plot(svg, curves, caption) {
       const points = curve.map((power, index) => `${index / Math.max(1, curve.length - 1)},${(top - power) / (top - bottom)}`);
       return shape("polyline", { points: points.join(" ") });
     });
-    const area = { x: "10%", y: "12%", width: "88%", height: "78%", viewBox: "0 0 1 1", preserveAspectRatio: "none", overflow: "visible" };
-    parts.push(shape("svg", area, ...lines), shape("text", { x: 6, y: 16 }, brief(10 ** top)), shape("text", { x: 6, y: "94%" }, brief(10 ** bottom)));
+    const area = { x: "10%", y: 22, width: "88%", height: "66%", viewBox: "0 0 1 1", preserveAspectRatio: "none", overflow: "visible" };
+    parts.push(shape("svg", area, ...lines), shape("text", { x: 6, y: 26 }, brief(10 ** top)), shape("text", { x: 6, y: "94%" }, brief(10 ** bottom)));
   }
   svg.replaceChildren(...parts);
 }
