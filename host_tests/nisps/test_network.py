@@ -39,6 +39,17 @@ def test_an_output_can_be_fed_back(bed):
     assert output == [17, 56] and "overflows" in overflow
 
 
+def test_an_output_that_is_fed_back_is_checked_and_copied_each_time():
+    net, y = library().MLP((2, 2), ["linear"]), [1, 2]
+    net.set_weights([0, 1, 1, 0, 0, 1])
+    for _ in range(4):
+        y = net.predict(y)
+    assert list(y) == [3, 4]
+    narrowing = library().MLP((2, 1))
+    with pytest.raises(ValueError, match="2 values, not 1"):
+        narrowing.predict(narrowing.predict([1, 2]))
+
+
 def test_an_array_that_shrinks_is_checked_again():
     net, x = library().MLP((2, 2)), array("f", [1, 2])
     net.predict(x)

@@ -95,9 +95,11 @@ class Floats:
         """Copies finite values into `target`, which must have room."""
         copy(target, at, self.take_finite(values), 0, self._length)
 
-    def detach(self) -> array:
-        """A copy of the array that was last taken."""
-        copy(self._own, 0, self.known, 0, self._length)
+    def copy_of(self, values: array) -> array:
+        """For an array('f') that must not be used itself."""
+        if len(values) != self._length:
+            self._refuse_length(len(values))
+        copy(self._own, 0, values, 0, self._length)
         return self._own
 
     def take_finite(self, values: "Sequence[float]") -> array:

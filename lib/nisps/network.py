@@ -46,9 +46,9 @@ class Sequential:
         if seed is not None:
             self.randomise(seed)
         self._prediction = code = self._predicting().compile()
-        # Unpacking a tuple takes a third of the time of reading its parts as attributes.
-        self._for_predict: Any = code.entry, code.handle, self._parameters
-        self._for_predict += self._input, self._inputs, self._output
+        # Unpacking is quicker than reading attributes. With a fifth part, predict's frame would
+        # come from the heap.
+        self._for_predict = code.entry, code.handle, self._parameters, self._output
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -83,8 +83,8 @@ class Sequential:
 
     def predict(self, x: "Sequence[float]") -> array:
         """The result is the network's own array, which the next call reuses."""
-        entry, handle, parameters, given, inputs, output = self._for_predict
-        if x is not given.known or x is output or _len(x) != inputs:
+        entry, handle, parameters, output = self._for_predict
+        if x is not self._input.known or _len(x) != self._inputs:
             x = self._take(x)
         if entry(handle, parameters, x, output):
             self._refuse(x)
@@ -147,8 +147,8 @@ class Sequential:
         return net
 
     def _take(self, x: "Sequence[float]") -> array:
-        x = self._input.take(x)
-        return self._input.detach() if x is self._output else x  # a layer cannot work in place
+        # A layer cannot work in place, so the output must never become the known input.
+        return self._input.copy_of(x) if x is self._output else self._input.take(x)
 
     def _refuse(self, x: "Sequence[float]") -> None:
         self.layers[0].check_input(self._input.take_finite(x))
