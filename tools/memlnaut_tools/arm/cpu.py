@@ -2,6 +2,7 @@
 
 import ctypes
 import mmap
+import weakref
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
@@ -35,16 +36,36 @@ def boot_rom() -> bytes:
     return np.array(BOOTROM_B1, "<u4").tobytes().ljust(0x4000, b"\0")
 
 
-def speed_up_stores(engine: unicorn.Uc, code: range) -> None:
-    """A store is ten times as quick to a page that can be read too, and cannot be run."""
+class Emulator:
+    """One unicorn engine, `uc`, which can run only what is in `code`."""
 
-    def map_page(_: unicorn.Uc, address: int, __: int, entry: Any, ___: object) -> bool:
-        use = unicorn.UC_PROT_EXEC if address in code else unicorn.UC_PROT_WRITE
-        entry.paddr, entry.perms = address, unicorn.UC_PROT_READ | use
-        return True
+    def __init__(self, chip: str, code: range, cache_bytes: int) -> None:
+        # A store is ten times as quick to a page that can be read too, and cannot be run.
+        def map_page(_: unicorn.Uc, address: int, __: int, entry: Any, ___: object) -> bool:
+            use = unicorn.UC_PROT_EXEC if address in code else unicorn.UC_PROT_WRITE
+            entry.paddr, entry.perms = address, unicorn.UC_PROT_READ | use
+            return True
 
-    engine.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
-    engine.hook_add(unicorn.UC_HOOK_TLB_FILL, map_page)
+        # UC_MODE_MCLASS would force a Cortex-M33, and an M0 must refuse Thumb-2.
+        self._uc = uc = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
+        uc.ctl_set_cpu_model(_MODELS[chip])
+        uc.ctl_set_tcg_buffer_size(cache_bytes)
+        uc.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
+        uc.hook_add(unicorn.UC_HOOK_TLB_FILL, map_page)
+        self._shared: list[ctypes.c_char] = []
+        # Unicorn frees its side by such a finaliser, at a collection or at exit, and does not say.
+        self._lifetime = weakref.finalize(uc, lambda: None)
+
+    @property
+    def uc(self) -> unicorn.Uc:
+        if not self._lifetime.alive:
+            # CPython is closing a discarded board's jobs. No board would run their `finally`.
+            raise GeneratorExit
+        return self._uc
+
+    def share(self, base: int, memory: mmap.mmap | memoryview, use: int) -> None:
+        self._shared.append(first := ctypes.c_char.from_buffer(memory))  # which keeps it mapped
+        self.uc.mem_map_ptr(base, len(memory), unicorn.UC_PROT_READ | use, ctypes.addressof(first))
 
 
 class Cpu:
@@ -63,40 +84,33 @@ class Cpu:
         self.caller = self._fall_through = 0
         self._dividend = self._divisor = 0
         # Adding a hook discards translated code, so counting has an engine of its own.
-        self._engines: dict[bool, unicorn.Uc] = {}
+        self._emulators: dict[bool, Emulator] = {}
 
     def run(self, start: int, counted: bool) -> None:
-        engine = self._last = self._engines.get(counted) or self._new_engine(counted)
+        self._last = self._emulators.get(counted) or self._new_emulator(counted)
         try:
-            engine.emu_start(start | 1, EXIT)
+            self._last.uc.emu_start(start | 1, EXIT)
         except unicorn.UcError as error:
             raise EmulationError(f"{error} near {self.register('pc'):#x}") from None
 
     def call(self, function: int, stack: int) -> None:
         """Runs and counts a bare function that takes no arguments."""
-        self._last = self._engines.get(True) or self._new_engine(True)
+        self._last = self._emulators.get(True) or self._new_emulator(True)
         self.set_register("sp", stack)
         self.set_register("lr", EXIT | 1)
         self.run(function, True)
 
     def register(self, name: str) -> int:
-        return self._last.reg_read(getattr(arm_const, "UC_ARM_REG_" + name.upper()))
+        return self._last.uc.reg_read(getattr(arm_const, "UC_ARM_REG_" + name.upper()))
 
     def set_register(self, name: str, value: int) -> None:
-        self._last.reg_write(getattr(arm_const, "UC_ARM_REG_" + name.upper()), value)
+        self._last.uc.reg_write(getattr(arm_const, "UC_ARM_REG_" + name.upper()), value)
 
-    def _new_engine(self, counted: bool) -> unicorn.Uc:
-        # UC_MODE_MCLASS would force a Cortex-M33, and an M0 must refuse Thumb-2.
-        engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
-        engine.ctl_set_cpu_model(_MODELS[self.chip])
-        engine.ctl_set_tcg_buffer_size(16 << 20)
-        speed_up_stores(engine, range(RAM))
-        for base, memory, use in (
-            (CODE, self.code, unicorn.UC_PROT_EXEC),
-            (RAM, self.ram, unicorn.UC_PROT_WRITE),
-        ):
-            host = ctypes.addressof(ctypes.c_char.from_buffer(memory))
-            engine.mem_map_ptr(base, len(memory), unicorn.UC_PROT_READ | use, host)
+    def _new_emulator(self, counted: bool) -> Emulator:
+        emulator = Emulator(self.chip, range(RAM), 16 << 20)
+        emulator.share(CODE, self.code, unicorn.UC_PROT_EXEC)
+        emulator.share(RAM, self.ram, unicorn.UC_PROT_WRITE)
+        engine = emulator.uc
         if self.chip == "rp2040":
             engine.hook_add(unicorn.UC_HOOK_MEM_READ_UNMAPPED, self._map_rom, begin=0, end=0x3FFF)
         if counted:
@@ -104,8 +118,8 @@ class Cpu:
         if self.check_access:
             check, both = self.check_access, unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE
             engine.hook_add(both, lambda _, __, address, size, *___: check(address, size))
-        self._engines[counted] = engine
-        return engine
+        self._emulators[counted] = emulator
+        return emulator
 
     def _map_rom(self, engine: unicorn.Uc, *_: object) -> bool:
         engine.mem_map(0, 0x4000, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)

@@ -4,7 +4,6 @@ It shares core 0's RAM. The routine is in RAM too, as on a board, and the flash 
 all. It runs from one `yield` to the next, and time passes in between.
 """
 
-import ctypes
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +12,7 @@ import unicorn
 from unicorn import arm_const
 
 from . import cycles
-from .cpu import RAM, Cpu, EmulationError, speed_up_stores
+from .cpu import RAM, Cpu, EmulationError, Emulator
 
 _OWN = RAM + 0x10000000  # for its code, and a page later its stack
 _CODE_SIZE, _STACK_SIZE = 0x4000, 0x1000
@@ -43,15 +42,13 @@ class SecondCore:
         self.spent = self._fall_through = 0
         self._costs: dict[tuple[int, int], int] = {}
         self._stray = 0
-        engine = self._engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
-        engine.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M33)
-        engine.ctl_set_tcg_buffer_size(4 << 20)
-        speed_up_stores(engine, range(_OWN, _OWN + _CODE_SIZE))
-        both = unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
-        host = ctypes.addressof(ctypes.c_char.from_buffer(first.ram))
-        engine.mem_map_ptr(RAM, len(first.ram), both, host)
+        self._emulator = Emulator("rp2350", range(_OWN, _OWN + _CODE_SIZE), 4 << 20)
+        self._emulator.share(RAM, first.ram, unicorn.UC_PROT_WRITE)
+        engine = self._emulator.uc
         engine.mem_map(_OWN, _CODE_SIZE, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
-        engine.mem_map(_OWN + _CODE_SIZE, _STACK_SIZE, both)
+        engine.mem_map(
+            _OWN + _CODE_SIZE, _STACK_SIZE, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
+        )
         engine.mem_write(_OWN, code)
         engine.mmio_map(_SIO, 0x1000, self._read_fifo, None, self._write_fifo, None)
         engine.mmio_map(_SYSTEM, 0x1000, self._read_pending, None, self._clear_pending, None)
@@ -68,18 +65,19 @@ class SecondCore:
         engine.reg_write(arm_const.UC_ARM_REG_LR, self._pause | 1)
 
     def run(self) -> None:
+        engine = self._emulator.uc
         try:
-            self._engine.emu_start(self._resume | 1, 0)
+            engine.emu_start(self._resume | 1, 0)
         except unicorn.UcError as error:  # as it is at a `yield`
-            self._resume = self._engine.reg_read(arm_const.UC_ARM_REG_PC)
+            self._resume = engine.reg_read(arm_const.UC_ARM_REG_PC)
             if self._resume != self._pause + 2 or self._stray:
                 self.is_running = False
                 reach = f"reaches {self._stray:#x}, which is the flash" if self._stray else error
                 raise EmulationError(f"core 1: {reach}") from None
-        self.is_running = self._engine.reg_read(arm_const.UC_ARM_REG_SP) != _STACK_TOP
+        self.is_running = engine.reg_read(arm_const.UC_ARM_REG_SP) != _STACK_TOP
 
     def takes_interrupts(self) -> bool:
-        return not self._engine.reg_read(arm_const.UC_ARM_REG_PRIMASK)
+        return not self._emulator.uc.reg_read(arm_const.UC_ARM_REG_PRIMASK)
 
     def send(self, word: int) -> None:
         self.to_it.append(word)
