@@ -22,8 +22,8 @@ def hand_down(before: "dict[str, Any]", mapper: "Mapper") -> None:
         from .charts import follow_cpp
 
         follow_cpp(metadata, mapper.outputs)
-    engine = before.get("engine")
-    if isinstance(engine, dict):
+    engine = names.engine(before)
+    if engine:
         if "cpp" in metadata or "outputs" in engine:  # whose names would be in the wrong places
             before = dict(before, outputs=None)
         if "cpp" not in metadata:

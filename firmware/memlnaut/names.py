@@ -1,4 +1,4 @@
-"""The names of a mapping's inputs and outputs. One that has none goes by x1... or y1...."""
+"""The names of a song's engine, inputs and outputs. Those with none go by x1... or y1...."""
 
 from micropython import const
 
@@ -22,6 +22,12 @@ def given(metadata: "dict[str, Any]", side: str, count: int) -> list[str]:
         if name != f"{_LETTERS[side]}{index + 1}":
             found[index] = str(name)
     return found
+
+
+def engine(metadata: "dict[str, Any]") -> "dict[str, Any]":
+    """The record that names a song's engine. It is empty for none, and for a malformed one."""
+    record = metadata.get("engine")
+    return record if isinstance(record, dict) else {}
 
 
 def to_store(side: str, names: list[str]) -> list[str]:

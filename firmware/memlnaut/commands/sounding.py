@@ -15,8 +15,7 @@ def engine(name: "Any" = None, drone: "Any" = None, channel: int | None = None) 
     """With no name it gives the song's, with "?" those that there are, and False takes it away.
     `drone` is the note that sounds until others come, or False. `channel` is 0 for any."""
     _check_fitted()
-    playing = instrument().mapper.metadata.get("engine")
-    playing = playing.get("name") if isinstance(playing, dict) else None
+    playing = borrow("names").engine(instrument().mapper.metadata).get("name")
     record: dict[str, Any] = {} if drone is None else {"drone": None if drone is False else drone}
     if channel is not None:
         record["channel"] = channel

@@ -3,6 +3,7 @@
 import board
 import machine
 
+from .. import names
 from ..heap import IS_ROOMY, borrow
 from .menus import Menu
 from .page import shortened
@@ -72,8 +73,7 @@ class SetupPage(Menu):
                 (b"Answer", _NO_YES, 0, lambda _: self.gestures.owner.company().answer()),
             ]
         if hasattr(board, "AUDIO"):
-            engine = rig.names["engine"]
-            playing = engine.get("name") if isinstance(engine, dict) else "off"
+            playing = names.engine(rig.names).get("name", "off")
             rows.append((b"Sound", _ranged_right((playing,)), 0, self._choose_engine))
         if hasattr(board, "CARD"):
             rows.append((b"Back up to card", _NO_YES, 0, lambda _: self._begin("back_up")))

@@ -18,8 +18,8 @@ def choose(instrument: "Any", record: "dict[str, Any]", file: str = "") -> tuple
     takes, and the copy that was made of unsaved work if the mapping gave way to a larger one."""
     store = instrument.store
     store.visits += 1
-    playing = store.mapper.metadata.get("engine")
-    if isinstance(playing, dict) and playing.get("name") == record["name"]:
+    playing = names.engine(store.mapper.metadata)
+    if playing.get("name") == record["name"]:
         record = dict(playing, **record)
     try:
         player_of(instrument)
