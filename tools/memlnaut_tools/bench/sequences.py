@@ -53,10 +53,11 @@ def _takes(data: Path, name: str) -> Takes:
 
 def _job(data: Path, family: str, seed: int) -> Job:
     if family == "generator":
-        return PhraseJob([data / "tunes" / "train.txt"], (), {"seed": seed}, None)
-    given = {"model": family, "seed": seed}
+        tunes = data / "tunes"
+        return PhraseJob([tunes / "train.txt"], [tunes / "test.txt"], {"seed": seed}, None)
+    wand, given = data / "wand", {"model": family, "seed": seed}
     return gestures.GestureJob(
-        [data / "wand" / "train.csv"], Choice(label="digit"), "take", (), given, None
+        [wand / "train.csv"], Choice(label="digit"), "take", [wand / "test.csv"], given, None
     )
 
 
@@ -114,7 +115,8 @@ def costs(data: Path, family: str, chip: str) -> dict[str, float]:
         shelf = model.shelf(read_tunes([data / "tunes" / "train.txt"]).sequences)
         setting_up += cycles(lambda: model.fit(shelf, 0))
         answer, sampled = cycles(lambda: model.feed(model.sample())), 2
-        stack, rows = type(model.net.stack)(model.options["run"], model.net.layers), 2 * 4
+        stack = type(model.net.stack)(model.options["run"], model.net.layers)
+        rows = sampled * model.trainer.batch_size
     else:
         takes = _takes(data, "train")
         setting_up = cycles(
@@ -139,6 +141,8 @@ def costs(data: Path, family: str, chip: str) -> dict[str, float]:
 
 
 def report(console: Console, data: Path) -> None:
+    for family in FAMILIES:  # a bad file would be told of only once the pool had done all else
+        _job(data, family, SEEDS[0])
     runs, priced = list(product(FAMILIES, SEEDS)), list(product(FAMILIES[::-1], CHIPS))
     with ProcessPoolExecutor() as pool:
         futures = [pool.submit(costs, data, *each) for each in priced]
