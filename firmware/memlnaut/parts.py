@@ -77,16 +77,25 @@ def names() -> list[str]:
 
 def would_lose(before: "Any", after: "Any") -> bool:
     """Whether the first metadata has takes or phrases that the second does not start with."""
-    for family, key in EXAMPLES.items():
-        old, new = [dict(each.get(family) or {}).get(key) for each in (before, after)]
-        if old and old != new and flash.exists(path_of(old)):
-            if not new or not flash.exists(path_of(new)):
+    for family in EXAMPLES:
+        old, new = _examples_path(before, family), _examples_path(after, family)
+        if old and old != new:
+            if not new:
                 return True
-            with open(path_of(old), "rb") as first, open(path_of(new), "rb") as second:
+            with open(old, "rb") as first, open(new, "rb") as second:
                 while chunk := first.read(_CHUNK):
                     if second.read(len(chunk)) != chunk:
                         return True
     return False
+
+
+def _examples_path(metadata: "Any", family: str) -> str | None:
+    """None if they are not on the flash, or if the record is malformed."""
+    try:
+        path = path_of(metadata[family][EXAMPLES[family]])
+    except (KeyError, TypeError, ValueError):
+        return None
+    return path if flash.exists(path) else None
 
 
 def sweep(playing: "Any") -> None:

@@ -346,13 +346,15 @@ def test_bad_requests_are_named_and_change_nothing(bench, tmp_path):
 @pytest.mark.parametrize(
     "odd", [5, {"takes": "../settings.json"}, {"names": [1]}, {"cues": 0, "names": ["a"]}]
 )
-def test_a_song_with_an_odd_record_still_plays(tmp_path, odd):
+def test_a_song_with_an_odd_record_still_plays_and_can_be_saved_over(tmp_path, odd):
     bench = booted("pico2", tmp_path)
     bench.instrument.mapper.metadata["gestures"] = odd
     bench.execute("save('a'); load('a')")
     bench.run_ms(300)
     (notice,) = bench.instrument.notices.all
     assert notice.startswith("This song's gestures cannot be played") and bench.synth.sound()
+    bench.execute("like(); save('a'); new(); save('a', replace=True); load('a')")
+    assert "gestures" not in bench.instrument.mapper.metadata
 
 
 def test_calls_are_shallow_and_no_frame_of_a_tick_comes_from_the_heap(bench):
