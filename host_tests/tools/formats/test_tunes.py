@@ -84,7 +84,7 @@ def test_real_reels_are_mostly_quavers(shared_data):
     "data, cause",
     [
         (b"", "no notes"),
-        (midi_bytes(TUNE, 90)[:-9], "damaged MIDI file"),
+        (midi_bytes(TUNE, 90)[:-9], "damaged MIDI file: it is cut short"),
         (midi_bytes([], 90), "no notes"),
         (b"\1\0\2\0\0\0\0", "not a MIDI file"),
         (b"1 " * 1_000_001, "limit of 1,000,000"),

@@ -115,7 +115,7 @@ def _in_midi(path: Path, data: bytes, notes: list[str]) -> Iterator[tuple[str, l
         file = mido.MidiFile(file=io.BytesIO(data[data.index(b"MThd") :]), clip=True)
     except Exception as error:  # mido raises many kinds, and not all are its own
         raise CommandError(
-            f"{path} is a damaged MIDI file: {error or 'it is cut short'}"
+            f"{path} is a damaged MIDI file: {str(error) or 'it is cut short'}"
         ) from None
     if file.ticks_per_beat <= 0:
         raise CommandError(f"{path} is timed in seconds (SMPTE), and not in beats")
