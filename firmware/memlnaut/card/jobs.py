@@ -96,18 +96,13 @@ def back_up(store: "Store") -> "Job":
                 file = (
                     f"{count}-{path[len(flash.SLOTS) + 1 : -len(slots.SUFFIX)][:40]}{slots.SUFFIX}"
                 )
-                with open(path, "rb") as source, disk.open(f"{folder}/{file}", "wb") as target:
-                    yield from _copy(source, target)
+                yield from _copy(path, disk, f"{folder}/{file}")
                 _add_line(contents, [name, file])
             for name in parts.names():  # after the songs, as one that no song names may be swept
-                with open(parts.path_of(name), "rb") as source:
-                    with disk.open(f"{folder}/{name}", "wb") as target:
-                        yield from _copy(source, target)
+                yield from _copy(parts.path_of(name), disk, f"{folder}/{name}")
                 _add_line(contents, [None, name])
             for name in os.listdir(flash.ENGINES) if flash.exists(flash.ENGINES) else ():
-                with open(f"{flash.ENGINES}/{name}", "rb") as source:
-                    with disk.open(f"{folder}/{name}", "wb") as target:
-                        yield from _copy(source, target)
+                yield from _copy(f"{flash.ENGINES}/{name}", disk, f"{folder}/{name}")
                 _add_line(contents, [False, name])
         disk.rename(folder + "/contents.tmp", folder + _CONTENTS)  # only now is it a backup
     except OSError as error:
@@ -232,10 +227,11 @@ def _same(path: str, other: str) -> bool:
     return False
 
 
-def _copy(source: "Any", target: "Any") -> "Job":
-    while chunk := source.read(_CHUNK):
-        target.write(chunk)
-        yield
+def _copy(path: str, disk: "Any", to: str) -> "Job":
+    with open(path, "rb") as source, disk.open(to, "wb") as target:
+        while chunk := source.read(_CHUNK):
+            target.write(chunk)
+            yield
 
 
 def _numbers(disk: "Any") -> list[int]:

@@ -34,8 +34,6 @@ def classes_in(record: "Record") -> list[int]:
 
 def without(record: "Record", name: str) -> "Record":
     """The others keep their notes."""
-    if name not in record["names"]:
-        raise ValueError(f"There is no gesture {name!r}: gestures() lists them")
     if not record["takes"]:
         raise ValueError("This classifier came without its takes: unlearn() drops all of it")
     number, names = record["names"].index(name), record["names"]

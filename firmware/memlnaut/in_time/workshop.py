@@ -138,20 +138,20 @@ class Workshop:
         self.is_due = bool(waiting)
         if not waiting:
             release_compiler()
-        if waiting:
-            must_train, family = max(waiting)
-            if must_train and not self._make_way():
-                must_train, family = min(waiting)
-                if must_train:
-                    self._bring_screen_back()
-                    self._wait = 0 if self._is_screen_away else _QUIET_TICKS
-                    return
-            if self._is_cramped:
-                self._send_screen_away()
-            self._store.visits += 1
-            with Packed():
-                fetch_compiler()
-            self._job, self._busy_with = self._provide(family), family
+            return
+        must_train, family = max(waiting)
+        if must_train and not self._make_way():
+            must_train, family = min(waiting)
+            if must_train:
+                self._bring_screen_back()
+                self._wait = 0 if self._is_screen_away else _QUIET_TICKS
+                return
+        if self._is_cramped:
+            self._send_screen_away()
+        self._store.visits += 1
+        with Packed():
+            fetch_compiler()
+        self._job, self._busy_with = self._provide(family), family
 
     def _make_way(self) -> bool:
         """Training needs the heap of the models, the screen's pages, the sound and the mapper's
