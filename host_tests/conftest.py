@@ -1,3 +1,4 @@
+import os
 import random
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 import unix_port
 from beds import bed  # noqa: F401
 from hypothesis import settings
+from memlnaut_tools.bench.browser import find_chromium
 from memlnaut_tools.virtual import flash
 
 collect_ignore = ["chip"]  # `make test-chip` runs those
@@ -23,6 +25,15 @@ def seeded_board(monkeypatch):
 def micropython():
     """The path of real MicroPython."""
     return unix_port.require()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """Its path. CI may not go without."""
+    if not find_chromium():
+        missing = "no Chromium on the PATH or in MEMLNAUT_CHROMIUM"
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(missing)
+    return find_chromium()
 
 
 @pytest.fixture(scope="session")

@@ -1,27 +1,13 @@
 """The `memlnaut` command, over USB serial."""
 
 import re
-import time
 from pathlib import Path
-from types import SimpleNamespace
 
-import pytest
 from command_line import succeed
-from memlnaut_tools.link import ports
-from mpremote import transport_serial
 from performance import assert_no_faults
 from real_pico import LEAST_STACK_LEFT
 
 PAD = Path(__file__).parents[2] / "examples" / "pad.csv"
-
-
-@pytest.fixture
-def port(pico, monkeypatch):
-    """The emulator is slow, so the command's patience is counted on the Pico's own clock."""
-    clock = SimpleNamespace(monotonic=lambda: pico.now_us() / 1e6, sleep=time.sleep)
-    monkeypatch.setattr(ports, "SILENCE_SECONDS", 600)
-    monkeypatch.setattr(transport_serial, "time", clock)
-    return pico.serial_port
 
 
 def train(port, out):

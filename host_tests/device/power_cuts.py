@@ -74,7 +74,7 @@ sys.modules["board"] = Board
 sys.path.append(globals()["firmware"])
 blank()
 
-from memlnaut import loading, mappings  # noqa: E402
+from memlnaut import loading, mappings, renaming  # noqa: E402
 from memlnaut.notices import Notices  # noqa: E402
 from memlnaut.store import Store  # noqa: E402
 
@@ -187,6 +187,15 @@ def start_afresh(store):
 def delete_the_slot(store):
     playing(store, True)
     return lambda: store.delete("mine")
+
+
+def rename_the_slot(store):
+    """The journal adds to the slot itself."""
+    playing(store, False)
+    store.save("mine")
+    teach(store.mapper, 0.9)
+    write_journal(store)
+    return lambda: renaming.rename(store, "mine", "renamed")
 
 
 def library_save(store):
@@ -309,7 +318,7 @@ def trial(scene, spare=None):
             last_boot[:] = found, (notices, mapper, identity(mapper), slots())
         notices, mapper, now, kept = last_boot[1]
         for name, was in old_slots.items():
-            if scene is save_that_drops_likes and was in kept.values():
+            if scene in (save_that_drops_likes, rename_the_slot) and was in kept.values():
                 continue
             if kept.get(name) != was and not (name == "mine.nisps" and scene in REPLACE_MINE):
                 return f"{name} is lost"

@@ -10,7 +10,10 @@ from firmware_bench import Bench, booted
 from memlnaut_tools.arm.mpy import parse
 from memlnaut_tools.compiler import compile_source
 from memlnaut_tools.link.boards import board_names
+from memlnaut_tools.operations import songs
+from memlnaut_tools.operations.instrument import instrument
 from memlnaut_tools.paths import FIRMWARE
+from studio_tour import Tour
 
 PAD = Path(__file__).parents[2] / "examples" / "pad.csv"
 # With this many, `make test-chip` finds the 1,500 bytes of stack that a Pico must have left. An
@@ -146,6 +149,20 @@ def test_what_the_computer_asks_of_the_board_is_shallow(tmp_path, monkeypatch, p
         succeed("pull", mapping, "--port", port)
         succeed("push", mapping, "--port", port)
     assert "_link" in {code.co_name for code in calls.reached}
+    assert len(calls.deepest) <= MOST_CALLS, told(calls.deepest)
+
+
+@pytest.mark.long
+def test_what_the_studio_asks_of_a_pico_is_shallow(tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMLNAUT_VIRTUAL_FLASH", str(tmp_path))
+    with Calls().watching() as calls, instrument("virtual:pico") as board:
+        tour = Tour(board)
+        tour.teach()
+        tour.draw(1)
+        tour.keep_songs()
+        songs.apply_chart(board, "gm")
+        songs.delete(board, "b")
+    assert {"rename", "Mapper.change_like"} <= {code.co_qualname for code in calls.reached}
     assert len(calls.deepest) <= MOST_CALLS, told(calls.deepest)
 
 

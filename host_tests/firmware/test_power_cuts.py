@@ -49,6 +49,10 @@ def test_a_full_disk_leaves_the_old_mapping_or_the_new(action):
     print(f"\n{action}: {sum(len(level['outcomes']) for level in levels)} cuts on a full disk")
 
 
+def test_a_cut_in_a_rename_loses_neither_the_slot_nor_its_journal():
+    assert set(run("cut_everywhere", "rename_the_slot")) == {"old"}
+
+
 def test_a_slot_can_be_deleted_from_a_full_disk():
     (level,) = run("fill_up", "delete_the_slot")
     assert set(level["outcomes"]) == {"old", "new"}

@@ -1,14 +1,11 @@
 """A studio on a virtual board, and a player at its page in real Chromium."""
 
-import os
-
 import pytest
 from command_line import on_board
-from memlnaut_tools.bench.browser import Studio, chromium, find_chromium
-from playwright.sync_api import expect
+from memlnaut_tools.bench.browser import Studio
+from playwright.sync_api import expect, sync_playwright
 from studio_client import PATIENCE
 
-MISSING = "no Chromium on the PATH or in MEMLNAUT_CHROMIUM"
 LAPTOP = {"width": 1366, "height": 768}
 
 
@@ -38,12 +35,11 @@ def held(studio, port, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(MISSING)
+def browser(chromium):
     expect.set_options(timeout=1000 * PATIENCE)
-    with chromium() as launched:
-        yield launched
+    with sync_playwright() as playwright:
+        with playwright.chromium.launch(executable_path=chromium) as launched:
+            yield launched
 
 
 @pytest.fixture

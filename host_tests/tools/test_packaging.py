@@ -10,8 +10,11 @@ import venv
 import mip_manifest
 import pytest
 from beds import DEVICE
+from memlnaut_tools.bench.browser import Studio
+from memlnaut_tools.studio.server import PAGE
 from mip_manifest import ROOT
 from pty_board import PtyBoard
+from studio_client import Client
 
 SOURCES = (
     "pyproject.toml",
@@ -98,3 +101,9 @@ def test_a_clean_install_deploys_and_trains_outside_the_checkout(package, tmp_pa
     (tmp_path / "line.csv").write_text("x,hz\n0,100\n1,200\n2,300\n3,400\n4,500\n")
     memlnaut("train", "line.csv", "--inputs", "1", "--out", "line.nisps", "--port", "virtual")
     assert float(memlnaut("predict", "line.nisps", "2")) == pytest.approx(300, abs=20)
+
+    with Studio(tmp_path, command=[environment / "bin/memlnaut"]) as studio:
+        with Client(studio.address) as client:
+            for path in PAGE.iterdir():
+                assert client.http(studio.address + path.name) == (200, path.read_text("utf-8"))
+            client.open().like_at(0.2, 0.8, 0.5)

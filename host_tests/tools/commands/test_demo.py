@@ -17,7 +17,7 @@ def test_the_demo_trains_teaches_and_leaves_nothing_behind(tmp_path, monkeypatch
     rows = re.findall(r"^(?:top|bottom) \w+ +(\S{16}) +\S{16} +(\d+)$", result.output, re.M)
     assert len({sound for sound, _ in rows}) == 4
     assert all(int(worst) <= 4 for _, worst in rows)
-    assert result.output.endswith("memlnaut repl --port virtual\n")
+    assert result.output.endswith("memlnaut studio --port virtual\n")
     assert sorted(os.listdir(tmp_path)) == ["a.wav", "screen.png"]
     sound, rate = soundfile.read("a.wav")
     assert len(sound) > 10 * rate and 0.3 < abs(sound).max() < 1

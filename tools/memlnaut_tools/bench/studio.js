@@ -3,6 +3,9 @@
 async ({ seconds, movesASecond, secondsALike }) => {
   const { board, watch } = await import("./link.js");
   const { sound } = await import("./sound.js");
+  const pause = (duration) => new Promise((resolve) => setTimeout(resolve, 1000 * duration));
+  document.getElementById("sound").click();
+  await pause(3);
   const pad = document.getElementById("pad");
   const box = pad.getBoundingClientRect();
   const before = sound.figures;
@@ -41,7 +44,6 @@ async ({ seconds, movesASecond, secondsALike }) => {
     inHand.push(sound.figures.inHand);
   }, 100);
 
-  const pause = (duration) => new Promise((resolve) => setTimeout(resolve, 1000 * duration));
   await pause(seconds);
   clearInterval(moving);
   await pause(0.5);

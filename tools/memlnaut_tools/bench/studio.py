@@ -3,10 +3,11 @@
 These are times on this computer, which runs the browser, the studio and the emulator at once.
 """
 
+import asyncio
+import json
 import math
 import os
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,40 +16,36 @@ from rich.console import Console
 from rich.table import Table
 
 from ..errors import CommandError
-from .browser import CHROMIUM_VARIABLE, Studio, chromium, find_chromium
+from .browser import CHROMIUM_VARIABLE, Studio, bare_page, find_chromium
 
 SECONDS = 60
 MOST_DELAY_MS = 50
-
-
-def lack() -> str | None:
-    if not find_spec("playwright"):
-        return 'It needs the extra: pip install ".[bench]"'
-    if not find_chromium():
-        return f"It needs Chromium, on the PATH or named by {CHROMIUM_VARIABLE}."
-    return None
+_TO_LOAD_SECONDS = 3
+NO_CHROMIUM = f"It needs Chromium, on the PATH or named by {CHROMIUM_VARIABLE}."
 
 
 def measure(seconds: float = SECONDS) -> dict[str, Any]:
     """The hand never rests, and likes a new sound every 10 s, so the board learns meanwhile."""
-    with tempfile.TemporaryDirectory() as folder, Studio(Path(folder)) as studio:
-        with chromium() as browser:
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            page.goto(studio.address)
-            page.click("#sound")
-            page.wait_for_selector("#buffer:not(:empty)", state="attached")
-            page.wait_for_timeout(2000)
-            page.hover("#pad")
-            page.mouse.down()
-            hand = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-            return page.evaluate(
-                hand, {"seconds": seconds, "movesASecond": 60, "secondsALike": 10}
-            )
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        with Studio(Path(folder)) as studio:
+            return asyncio.run(_play(studio.address, Path(folder, "chromium"), seconds))
+
+
+async def _play(address: str, profile: Path, seconds: float) -> dict[str, Any]:
+    hand = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    pace = json.dumps({"seconds": seconds, "movesASecond": 60, "secondsALike": 10})
+    async with bare_page(profile) as call:
+        await call("Page.navigate", url=address)
+        await asyncio.sleep(_TO_LOAD_SECONDS)
+        await call("Input.dispatchMouseEvent", type="mousePressed", x=200, y=200, button="left")
+        options = {"awaitPromise": True, "returnByValue": True, "userGesture": True}
+        found = await call("Runtime.evaluate", expression=f"({hand})({pace})", **options)
+        return found["result"]["value"]
 
 
 def report(console: Console) -> None:
-    if reason := lack():
-        raise CommandError(reason)
+    if not find_chromium():
+        raise CommandError(NO_CHROMIUM)
     found = measure()
     delays = np.array(found["delays"] + [math.inf] * found["unanswered"])
     late = int((delays > MOST_DELAY_MS).sum())

@@ -58,10 +58,10 @@ def bench(port: str | None, as_json: bool, data: Path | None, of_the_studio: boo
     speed_report.show(console, figures)
     learning.report(console)
     sound.report(console)
-    if studio.lack() is None:
+    if studio.find_chromium():
         studio.report(console)
     else:
-        console.print(f"The studio is left out. {studio.lack()}", markup=False)
+        console.print(f"The studio is left out. {studio.NO_CHROMIUM}", markup=False)
 
 
 def _time_on_board(port: str | None) -> dict[str, Any]:

@@ -70,8 +70,8 @@ def demo(screen: Path | None, sound: Path | None, force: bool) -> None:
             )
 
     _heading("Your turn")
-    click.echo("This opens the REPL of a virtual MEMLNaut. Type help() or panel there.\n")
-    click.echo(f"    {_own_name()} repl --port virtual")
+    click.echo("This opens a virtual MEMLNaut in your browser, to see, hear and teach:\n")
+    click.echo(f"    {_own_name()} studio --port virtual")
 
 
 @contextmanager

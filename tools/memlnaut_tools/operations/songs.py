@@ -24,7 +24,7 @@ def load(board: Instrument, name: str) -> None:
 
 
 def rename(board: Instrument, name: str, new: str) -> None:
-    board.change("filing.rename", name, new)
+    board.change("renaming.rename", name, new)
 
 
 def delete(board: Instrument, name: str) -> None:

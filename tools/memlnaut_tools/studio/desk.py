@@ -21,7 +21,9 @@ Action = list[Any]
 # Seconds from one exchange to the next. Each leaves garbage on the board, for a tick to wait for.
 _SHORTEST, _WHILE_IT_MOVES, _AT_REST, _UNWATCHED = 0.012, 0.03, 0.1, 0.5
 _MOVES_FOR = 0.5
-_BETWEEN_TILES = 0.008
+# Of the link's time, that goes on the picture.
+_SHARE_OF_TILES, _SHARE_WHILE_PLAYED = 0.4, 0.15
+_LONGEST_TILE, _TILE_GIVES_WAY = 1.0, 0.5  # seconds
 _RETRY_SECONDS = 0.5
 _MOST_WAITING = 1000
 _OUT_OF_DATE = "The board's firmware is older than the studio: run `memlnaut deploy --board NAME`."
@@ -108,9 +110,11 @@ class Desk:
             if job:
                 self._do(job, board, mirror)
             is_drawing = bool(self._bulletin.readers) and mirror.picture.is_stale
-            if is_drawing and time.monotonic() >= tile_is_due:
+            asked = time.monotonic()
+            if is_drawing and asked >= tile_is_due + _TILE_GIVES_WAY * bool(self._waiting):
                 mirror.picture.fetch_some(board.link)
-                tile_is_due = time.monotonic() + _BETWEEN_TILES
+                share = _SHARE_WHILE_PLAYED if actions else _SHARE_OF_TILES
+                tile_is_due = asked + min((time.monotonic() - asked) / share, _LONGEST_TILE)
             self._rest(began, is_drawing)
         self._exchange(board, mirror, [["end_jolt"], ["release"]])
 

@@ -27,6 +27,9 @@ from .typed_panel import TypedPanel
 LOOP_CYCLES = 1250
 # How far virtual time may run ahead of the wall's, or lag it, and still make that up.
 DRIFT_SECONDS = 0.05
+# While it is heard it rests as long as it has worked, up to this, even if it then falls behind:
+# a computer with no time to spare would be late with the sound and with each answer.
+_LONGEST_REST = 0.005
 
 
 class VirtualBoard:
@@ -193,23 +196,27 @@ class _ShimHost(Host):
     def __init__(self, board: VirtualBoard, real_time: bool) -> None:
         self._board = board
         self._real_time = real_time
-        self._wall_at_zero = time.monotonic()
+        self._wall_at_zero = self._woke_at = time.monotonic()
         self.charged = 0
 
     def cycles(self) -> int:
         before, self.charged = self.charged, self._board.cycles()
         return self.charged - before
 
-    def idle(self, duration: int) -> None:
+    def idle(self, duration: int) -> bool:
         if not self._real_time:
-            return
+            return False
         console = self._board.console
         woken = (self._board.chip.clock.now + duration) / SECOND
         ahead = self._wall_at_zero + woken - time.monotonic()
         allowed = min(max(ahead, -DRIFT_SECONDS), DRIFT_SECONDS)
         self._wall_at_zero += allowed - ahead
+        if self._board.audio.speaker:
+            allowed = max(allowed, min(time.monotonic() - self._woke_at, _LONGEST_REST))
         if allowed > 0:
             console.pause(allowed)
+        self._woke_at = time.monotonic()
+        return console.is_answered
 
     def check_interrupt(self, deliverable: bool) -> None:
         self._board.console.check_interrupt(deliverable)

@@ -82,10 +82,15 @@ class Console:
             self._waiting_for_input = False
         return bool(self._typed)
 
+    @property
+    def is_answered(self) -> bool:
+        """Whether the prompt or a program is waiting for a byte, and one has come."""
+        return self._waiting_for_input and bool(self._typed) and not self._clock.in_callback
+
     def pause(self, seconds: float) -> None:
         """Let real time pass, but no more once there is something for the board to answer."""
         self._activity.clear()
-        if not (self.unplugged or self.interrupted or (self._waiting_for_input and self._typed)):
+        if not (self.unplugged or self.interrupted or self.is_answered):
             self._activity.wait(seconds)
 
     def linger(self) -> None:

@@ -1,11 +1,12 @@
 // The Design view: a slider for each output, and the like that is selected.
 
-import { $, make, refill, setText, slider } from "./dom.js";
+import { $, atMostEvery, make, refill, setText, slider } from "./dom.js";
 import { act, board, watch } from "./link.js";
 import { followTheBoard, grabbing } from "./pad.js";
 import { isShown, onViewChange } from "./views.js";
 
 const FULL_LEVEL = 65535;
+const SLIDER_MS = 40;
 let sliders = [];
 let isEdited = false;
 let followsNewest = false; // as a like that is changed becomes the newest
@@ -83,5 +84,5 @@ watch("song", ({ outputs }) => {
 });
 watch("likes", ({ likes }) => select(followsNewest ? likes.length - 1 : -1));
 watch("warning", () => followsNewest && visit(grabbing.selected));
-watch("live", showOutputs);
+watch("live", atMostEvery(SLIDER_MS, showOutputs));
 onViewChange(() => (isShown("design") ? showOutputs() : deselect()));

@@ -81,6 +81,17 @@ export function whileHeld(element, act) {
   return set;
 }
 
+// For drawing that need not keep up with the board. The last call is never lost.
+export function atMostEvery(milliseconds, draw) {
+  let timer = 0;
+  return () => {
+    timer ||= setTimeout(() => {
+      timer = 0;
+      draw();
+    }, milliseconds);
+  };
+}
+
 export function placeIn(element, event) {
   const box = element.getBoundingClientRect();
   return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height].map(clamp);

@@ -1,13 +1,12 @@
 // Paints the sounds that the board has given for a grid of places, as colours.
 
-import { $, setChoices } from "./dom.js";
+import { $, atMostEvery, setChoices } from "./dom.js";
 import { board, watch } from "./link.js";
 
 const PIXELS_A_CELL = 6;
 const REDRAW_MS = 120;
 const canvas = $("picture");
 const known = []; // for each point, what its colour was made from, and that colour
-let redrawing = 0;
 
 // Three fixed mixes of the outputs, so that a sound keeps its colour wherever it is.
 function oklab(sound, only) {
@@ -58,7 +57,6 @@ function stretch(colours, lines, points, pixels) {
 }
 
 function draw() {
-  redrawing = 0;
   if (!board.picture || !board.song) return;
   const { side } = board.picture;
   const size = (side - 1) * PIXELS_A_CELL;
@@ -76,7 +74,7 @@ function draw() {
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
-const redraw = () => (redrawing ||= setTimeout(draw, REDRAW_MS));
+const redraw = atMostEvery(REDRAW_MS, draw);
 
 watch("tile picture", redraw);
 watch("song", ({ outputs }) => {

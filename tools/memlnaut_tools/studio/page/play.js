@@ -1,10 +1,11 @@
 // The Play view: what to do first, the outputs, the loss and the knobs.
 
-import { $, make, refill, setChoices, setText, slider } from "./dom.js";
+import { $, atMostEvery, make, refill, setChoices, setText, slider } from "./dom.js";
 import { act, board, watch } from "./link.js";
 import { brief, plot } from "./plot.js";
 
 const FULL_LEVEL = 65535;
+const METER_MS = 40;
 const KNOBS = [
   ["dislike_strength", "Dislike strength", 2],
   ["learning_rate", "Learning rate", 2],
@@ -29,7 +30,7 @@ watch("song", ({ outputs, sources, source }) => {
   setChoices($("source"), [...new Set([...sources, source])], source);
   showOutputs();
 });
-watch("live", showOutputs);
+watch("live", atMostEvery(METER_MS, showOutputs));
 watch("warning", () => board.song && ($("source").value = board.song.source));
 $("source").onchange = (event) => act("source", event.target.value);
 

@@ -33,8 +33,9 @@ class Host:
         """Modelled kernel cycles run since this was last asked."""
         return 0
 
-    def idle(self, duration: int) -> None:
-        """The chip is about to sleep for `duration`."""
+    def idle(self, duration: int) -> bool:
+        """The chip is about to sleep for `duration`. True if what it waits for has come."""
+        return False
 
     def check_interrupt(self, deliverable: bool) -> None:
         """Raise KeyboardInterrupt if Ctrl-C is waiting and `deliverable`."""
@@ -143,7 +144,8 @@ class Clock:
                 alarm = self._next_alarm()
                 step = max(0, (min(end, alarm.due) if alarm else end) - self.now)
                 step = min(step, 10 * MS)
-                self.host.idle(step)
+                if self.host.idle(step):
+                    break
                 self.spend(step)
             self.service()
         self._catch_up()

@@ -1,0 +1,53 @@
+"""What the studio asks of a board, with no server around it."""
+
+from memlnaut_tools.operations import songs
+from memlnaut_tools.studio.bulletin import Bulletin
+from memlnaut_tools.studio.mirror import Mirror
+
+
+class Tour:
+    def __init__(self, board):
+        self.board, self.bulletin = board, Bulletin()
+        self.mirror = Mirror(board, self.bulletin)
+        self.act()
+
+    def act(self, *actions):
+        for state in self.board.exchange(list(map(list, actions)), True, True):
+            assert not state["news"]
+            self.mirror.follow(state)
+
+    def draw(self, tiles):
+        for _ in range(tiles):
+            self.mirror.picture.fetch_some(self.board.link)
+            self.act()
+
+    def teach(self):
+        """Leaves one like, at (0.9, 0.1), whose first output is full."""
+        inputs = len(self.bulletin["live"]["position"])
+
+        def point(*place):
+            return "point", [*place, 0.5][:inputs], True, True
+
+        def on_like(action, index):
+            return action, self.bulletin["likes"]["seen"], index
+
+        self.act(
+            ("turn", "learning_rate", 0), point(0.2, 0.2), ["like"], point(0.6, 0.6), ["like"]
+        )
+        self.act(on_like("visit_like", 0), point(0.9, 0.1), on_like("move_like", 0))
+        self.act(("set_output", 0, 65535), on_like("edit_like", 1))
+        self.act(on_like("remove_like", 0), ["release"])
+        assert len(self.bulletin["likes"]["likes"]) == 1
+
+    def keep_songs(self):
+        """Leaves the one song "b", which is playing."""
+        board = self.board
+        self.act(("route", 1, {"name": "cutoff", "cc": 74}), ("source", "joystick"))
+        songs.save(board, "a", False)
+        songs.set_order(board, ["a"])
+        songs.rename(board, "a", "b")
+        board.change("filing.forget")
+        songs.load(board, "b")
+        self.mirror.outdate()
+        self.act()
+        assert self.bulletin["songs"]["set"] == ["b"]
