@@ -6,7 +6,7 @@ import board
 from nisps import save
 
 from . import flash, session
-from .heap import borrow
+from .heap import Packed, borrow
 from .restarting import OrAtBoot
 from .slots import path_of as slot_path
 from .ticker import between_ticks
@@ -20,7 +20,7 @@ __all__ = (
     "export", "info", "install", "move", "outputs", "pause", "release", "resume", "routes",
     "running", "save_work", "slot_path", "slots", "slots_after", "copies", "copies_after",
     "rig", "apply_chart", "chart_path", "give_program", "parts", "take_part", "attach",
-    "check_attachment",
+    "check_attachment", "change", "consult",
 )  # fmt: skip
 
 
@@ -168,7 +168,7 @@ def rig() -> "dict[str, Any]":
 def chart_path(name: str) -> str:
     """Where `synth(name)` looks first."""
     flash.make_folder(flash.CHARTS)
-    return between_ticks(borrow, "charts").path_for(name)
+    return between_ticks(borrow, "chart_files").path_for(name)
 
 
 def apply_chart(
@@ -180,6 +180,27 @@ def apply_chart(
     with OrAtBoot(instrument, or_at_boot) as later:
         rescued = between_ticks(synths.apply, instrument.store, path, (), channel)
     return later.outcome or dict(info(), rescued=rescued)
+
+
+def change(module: str, function: str, arguments: "list[Any]", again: "Any") -> dict[str, object]:
+    """Gives the store and the arguments to a function of a module that is borrowed. The result is
+    as for install, and `again` as for OrAtBoot."""
+    instrument = session.instrument()
+    instrument.gestures.announce(b"ready")  # as the last gesture may be about another song
+    action = getattr(between_ticks(_packed, module), function)
+    with OrAtBoot(instrument, True, again) as later:
+        rescued = between_ticks(action, instrument.store, *arguments)
+    return later.outcome or dict(info(), rescued=rescued)
+
+
+def consult(module: str, function: str, *arguments: object) -> "Any":
+    """What a function of a module that is borrowed gives."""
+    return between_ticks(getattr(between_ticks(_packed, module), function), *arguments)
+
+
+def _packed(module: str) -> "Any":
+    with Packed():  # or its pieces would cut up what a file needs to be opened
+        return borrow(module)
 
 
 def give_program(name: str, program: int, replace: bool, check_only: bool = False) -> None:

@@ -3,14 +3,13 @@
 from . import session
 from .heap import borrow
 from .outbox import CAPACITY, Outbox
-from .restarting import OrAtBoot
 from .ticker import between_ticks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-__all__ = ("exchange", "ranges", "change")
+__all__ = ("exchange", "ranges")
 
 _GESTURES = ("dislike", "randomise", "undo", "nudge", "cancel", "forget", "jolt")
 
@@ -115,12 +114,6 @@ class Remote:
     def name(self, side: str, names: list[str]) -> None:
         session.instrument().store.edit("set_names", side, names)
 
-    def route(self, output: int | None, options: "dict[str, Any]") -> None:
-        session.instrument().store.edit("set_route", output, options)
-
-    def source(self, name: str) -> None:
-        session.instrument().store.edit("set_source", name, session.instrument().inputs.sources())
-
     def hold(self, on: bool) -> None:
         if on:
             session.instrument().gestures.hold()
@@ -207,15 +200,6 @@ def exchange(
 
 def ranges() -> list[tuple[float, float]]:
     return session.instrument().store.rig.ranges
-
-
-def change(module: str, function: str, arguments: "list[Any]", again: "Any") -> "dict[str, Any]":
-    """Gives the store and the arguments to a function of a module that is borrowed. With
-    "at_boot" in the result, it is left for the caller's soft reset, as OrAtBoot has it."""
-    instrument, action = session.instrument(), getattr(between_ticks(borrow, module), function)
-    with OrAtBoot(instrument, True, again) as later:
-        rescued = between_ticks(action, instrument.store, *arguments)
-    return later.outcome or {"rescued": rescued}
 
 
 def _state(news: list[str], with_midi: bool, with_glance: bool) -> "dict[str, Any]":

@@ -1,19 +1,22 @@
 """What the studio shows. Nothing here changes the instrument, or keeps a tick waiting long."""
 
 import board
+from nisps.kernels.words import zeros
 from nisps.mapper.points import Point
 
 from . import session
-from .heap import IS_ROOMY, borrow
+from .heap import IS_ROOMY
 from .ticker import between_ticks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-__all__ = ("song", "spots", "sounds", "set_list", "choices", "chart_path")
+__all__ = ("song", "spots", "sounds")
 
 _STATES = ("paused", "holding", "designing", "exploring", "jolting", "pinned")
+
+_scratch: "list[Any]" = []
 
 
 def glance() -> "list[Any]":
@@ -53,18 +56,19 @@ def _song() -> "dict[str, Any]":
         "is_roomy": IS_ROOMY,
         "sizes": [mapper.inputs, mapper.outputs],
         "capacity": mapper.capacity,
+        "name": board.NAME,
+        "rig": store.rig.stored,
         "names": store.rig.names,
         "sources": instrument.inputs.sources(),
         "locked": store.settings.locked,
+        "answers": "phrases" in mapper.metadata,
         "gestures": watcher.record["names"] if watcher else [],
     }
 
 
 def spots(first: int, count: int) -> list[int]:
     """So many of the levels of the likes' positions, and then of the dislikes'."""
-    return list(
-        between_ticks(lambda: session.instrument().mapper.like_levels()[first : first + count])
-    )
+    return list(between_ticks(session.instrument().mapper.like_levels)[first : first + count])
 
 
 def sounds(positions: "list[list[float]]") -> str:
@@ -76,24 +80,15 @@ def sounds(positions: "list[list[float]]") -> str:
 
 
 def _levels_at(position: "list[float]") -> "Any":
+    """As a tick would play it: `predict` is exact, and so can take many times as long."""
     mapper = session.instrument().mapper
-    sound = Point(mapper.outputs)
-    sound.take(mapper.predict(position))
+    if not _scratch or (_scratch[0].size, _scratch[1].size) != (mapper.inputs, mapper.outputs):
+        _scratch[:] = [Point(mapper.inputs, "the input"), Point(mapper.outputs)]
+        _scratch.append(zeros("f", mapper.outputs))
+        _scratch.append(zeros("f", mapper.outputs + 1))
+    spot, sound, played, sums = _scratch
+    spot.set(position)
+    if mapper.corrections.play(spot, played, sums):
+        raise ValueError("the network overflows there")
+    sound.take(played)
     return sound.levels
-
-
-def set_list() -> "dict[str, Any]":
-    """As /songs.json has it, and under "steps", the songs that next_song() goes through."""
-    songs = between_ticks(borrow, "songs").Songs()
-    return dict(songs.stored(), steps=between_ticks(songs.set_list))
-
-
-def chart_path(name: str) -> str:
-    return between_ticks(between_ticks(borrow, "charts").find, name)
-
-
-def choices() -> "dict[str, list[str]]":
-    found = {"charts": between_ticks(between_ticks(borrow, "charts").available), "engines": []}
-    if hasattr(board, "AUDIO"):
-        found["engines"] = between_ticks(borrow, "sound.catalogue").available()
-    return found

@@ -25,9 +25,9 @@ def test_the_picture_is_fetched_while_it_plays_on(pico, port):
     with port() as device, instrument(device) as board:
         tour = Tour(board)
         tour.draw(1)
-        first = len(pico.synth.messages)
+        pico.synth.messages.clear()
         tour.draw(16)
-        times = [message.time for message in pico.synth.messages[first:]]
+        times = [message.time for message in list(pico.synth.messages)]
         is_sweeping.clear()
     halts = sorted((after - before) / 1000 for before, after in pairwise(times))
     seconds = (times[-1] - times[0]) / 1e6

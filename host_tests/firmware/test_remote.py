@@ -28,7 +28,7 @@ def test_a_renamed_song_keeps_its_program_its_place_and_its_unsaved_likes(bench)
     bench.execute("rate(0); save('z'); like(); save('a', program=3); setlist('z', 'a')")
     bench.like_at(1, 1)
     bench.run_ms(5200)
-    bench.part("remote").change("renaming", "rename", ["a", "é"], ())
+    bench.part("host").change("renaming", "rename", ["a", "é"], ())
     bench.power_cycle()
     assert bench.evaluate("slots(), setlist(), programs()") == (["z", "é"], ["z", "é"], {3: "é"})
     assert bench.instrument.store.settings.slot == "é" and len(bench.likes()) == 2

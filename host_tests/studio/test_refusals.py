@@ -136,6 +136,7 @@ def test_nothing_is_replaced_or_deleted_without_an_answer_to_that_very_question(
         ("save", "mine"),
         ("delete", "mine"),
         ("forget",),
+        ("restart",),
         ("chart", "gm"),
         ("upload", key, None, None),
     ):

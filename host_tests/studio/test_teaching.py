@@ -125,4 +125,7 @@ def test_the_virtual_panel_and_screen_work_the_board(player, held):
     player.until("board.live.position[0] < 0.3")
     player.until(f"+document.getElementById('screen').src.split('?')[1] > {before}")
     player.until("document.getElementById('screen').naturalWidth === 320")
+    player.press("Restart the board")
+    player.answer("Yes", "saved first")
+    player.is_at(0.9, 0.5)
     assert held("likes()") == [pytest.approx([0.9, 0.5, 0.5], abs=0.02)]

@@ -70,7 +70,9 @@ def trespasses(module, modules):
 def _defined(tree):
     for node in ast.walk(tree):
         match node:
-            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                yield name
+            case ast.Name(name, ast.Store()):
                 yield name
             case ast.Attribute(subject, name, ast.Store()) if _is_self(subject):
                 yield name

@@ -9,12 +9,14 @@ class Tour:
     def __init__(self, board):
         self.board, self.bulletin = board, Bulletin()
         self.mirror = Mirror(board, self.bulletin)
+        board.shed()
         self.act()
 
     def act(self, *actions):
         for state in self.board.exchange(list(map(list, actions)), True, True):
             assert not state["news"]
             self.mirror.follow(state)
+        self.mirror.list_songs()
 
     def draw(self, tiles):
         for _ in range(tiles):
@@ -39,15 +41,20 @@ class Tour:
         self.act(on_like("remove_like", 0), ["release"])
         assert len(self.bulletin["likes"]["likes"]) == 1
 
-    def keep_songs(self):
-        """Leaves the one song "b", which is playing."""
-        board = self.board
-        self.act(("route", 1, {"name": "cutoff", "cc": 74}), ("source", "joystick"))
-        songs.save(board, "a", False)
-        songs.set_order(board, ["a"])
-        songs.rename(board, "a", "b")
-        board.change("filing.forget")
-        songs.load(board, "b")
+    def do(self, operation, *arguments):
+        self.board.shed()
+        operation(self.board, *arguments)
+        self.board.shed()
         self.mirror.outdate()
         self.act()
-        assert self.bulletin["songs"]["set"] == ["b"]
+
+    def keep_songs(self):
+        """Leaves the one song "b", which is playing."""
+        self.do(songs.set_route, 1, {"name": "cutoff", "cc": 74})
+        self.do(songs.set_source, "typed")
+        self.do(songs.save, "a", False)
+        self.do(songs.set_order, ["a"])
+        self.do(songs.rename, "a", "b")
+        self.do(lambda board: board.change("filing.forget"))
+        self.do(songs.load, "b")
+        assert self.bulletin["songs"]["set"] == ["b"] and not self.bulletin["notices"]

@@ -3,9 +3,7 @@
 Both are plain CSV. docs/songs.md gives the columns, and the command reads every other kind.
 """
 
-import os
-
-from .. import flash, names, rig_checks, rigs, slots
+from .. import names, rig_checks, rigs
 from ..settings import MAX_OUTPUTS
 
 TYPE_CHECKING = False
@@ -55,31 +53,6 @@ _CPP_MODES = {
         (70, 71, 73, 77, 78, 80, 81, 82, 86, 88, 89, 91, 93, 94, 95, 90),
     ),
 }
-
-
-def path_for(name: str) -> str:
-    """Of a chart that is sent to the board. Its name is kept as a slot's is, in lower case."""
-    path = slots.path_of(name.lower() if isinstance(name, str) else name)
-    return flash.CHARTS + path[len(flash.SLOTS) : -len(slots.SUFFIX)] + ".csv"
-
-
-def available() -> list[str]:
-    from ..listing import name_of
-
-    found = set()
-    for folder in (_SHIPPED, flash.CHARTS):
-        for file in os.listdir(folder) if flash.exists(folder) else ():
-            if file.endswith(".csv"):
-                found.add(name_of(file[:-4] + slots.SUFFIX))
-    return sorted(found - {""})
-
-
-def find(name: str) -> str:
-    own = path_for(name)
-    for path in (own, _SHIPPED + own[len(flash.CHARTS) :].replace("-", "")):
-        if flash.exists(path):
-            return path
-    raise ValueError(f"There is no chart {name!r}. The board has {', '.join(available())}")
 
 
 def follow_cpp(metadata: "dict[str, Any]", outputs: int) -> None:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 def synth(name: str | None = None, *parameters: "Any", channel: int | None = None) -> "Any":
     """With no name it gives the charts' names, and with "?" after one, that chart's parameters."""
     if name is None:
-        return borrow("charts").available()
-    path = borrow("charts").find(name)
+        return borrow("chart_files").available()
+    path = borrow("chart_files").find(name)
     if parameters == ("?",):
         return [title for title, _, _ in borrow("charts").parameters(path)]
     try:

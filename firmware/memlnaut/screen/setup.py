@@ -93,7 +93,7 @@ class SetupPage(Menu):
     def open_row(self) -> None:
         name, self.choices, self.choice, _ = self._rows[self.row - 1]
         if name == b"Synthesiser":
-            self._charts = borrow("charts").available()
+            self._charts = borrow("chart_files").available()
             self.choices = _ranged_right(["cancel"] + self._charts)
         elif name == b"Sound":
             self._engines = borrow("sound.catalogue").available()
@@ -118,7 +118,7 @@ class SetupPage(Menu):
         self.store.edit("set_channel", choice + 1)
 
     def _apply_chart(self, choice: int) -> None:
-        path = borrow("charts").find(self._charts[choice - 1])
+        path = borrow("chart_files").find(self._charts[choice - 1])
         rescued = borrow("synths").apply(self.store, path)
         self.gestures.announce(b"applied, old kept" if rescued else b"chart applied")
 

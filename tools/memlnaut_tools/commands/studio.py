@@ -22,6 +22,8 @@ from memlnaut_tools.studio.server import Server
 from memlnaut_tools.studio.uploads import Uploads
 
 USUAL_HTTP_PORT = 6449
+# A virtual board saves its work at each of these, a closed terminal's among them.
+_ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @click.command()
@@ -44,7 +46,7 @@ def studio(port: str | None, http_port: int | None, no_browser: bool) -> None:
         listener = stack.enter_context(_listen(http_port))
         guard = Guard(listener.getsockname()[1], kept_token())
         bulletin, uploads = Bulletin(), stack.enter_context(closing(Uploads()))
-        stop = stack.enter_context(deferred_interrupt(signal.SIGINT, signal.SIGTERM))
+        stop = stack.enter_context(deferred_interrupt(*_ENDINGS))
         desk, lesson = Desk(port, bulletin), Lesson(bulletin, uploads, stop)
         stack.callback(_rescue, lesson)
         stack.enter_context(Server(guard, bulletin, desk, uploads, lesson).serving(listener))

@@ -212,7 +212,7 @@ class Link:
         if not self.call("files.commit", PARTIAL_FILE, path, hashlib.sha256(data).hexdigest()):
             raise CommandError(f"{path} was damaged on its way to the board. Try again.")
 
-    def restart(self) -> str:
+    def restart(self, seconds: float = BOOT_SECONDS) -> str:
         """Resets from the friendly prompt, as only that runs main.py. Returns what it printed."""
         transport = self.transport
         if not self._in_step:
@@ -224,16 +224,16 @@ class Link:
             transport.exit_raw_repl()
             transport.serial.write(b"\x04")
             if drops:
-                return self._follow_through_usb_start()
+                return self._follow_through_usb_start(seconds)
             if not transport.read_until(1, b"soft reboot\r\n").endswith(b"soft reboot\r\n"):
                 raise TransportError("no soft reset")
             if not self.has_instrument:
                 return ""  # Someone else's main.py need never return to the prompt.
             # The next command's Ctrl-C must not land in the middle of start-up.
-            printed = transport.read_until(1, _PROMPT, BOOT_SECONDS, None, BOOT_SECONDS)
+            printed = transport.read_until(1, _PROMPT, seconds, None, seconds)
         return printed.decode(errors="replace").replace("\r\n", "\n")
 
-    def _follow_through_usb_start(self) -> str:
+    def _follow_through_usb_start(self, seconds: float = BOOT_SECONDS) -> str:
         """The port may go at the reset, and again when main.py starts USB MIDI."""
         transport = self.transport
         for turn in range(3):
@@ -242,7 +242,7 @@ class Link:
                     transport.serial.write(b"\r")  # The prompt may have come while it was away.
                 else:
                     transport.read_until(1, b"soft reboot\r\n")
-                printed = transport.read_until(1, _PROMPT, BOOT_SECONDS, None, BOOT_SECONDS)
+                printed = transport.read_until(1, _PROMPT, seconds, None, seconds)
                 return printed.decode(errors="replace").replace("\r\n", "\n")
             reopen(transport)
         raise TransportError("it keeps leaving the bus")
@@ -257,6 +257,11 @@ class Link:
         except LinkLost:
             return False
 
+    def forget_helpers(self) -> None:
+        """They are sent again as they are needed."""
+        self._helpers.clear()
+        self.run("globals().pop('_link', None)")
+
     def was_reset(self) -> bool:
         """Whether code that was run has soft-reset the board, since the last `call`."""
         if self.evaluate("'_link' in globals()"):
@@ -268,7 +273,7 @@ class Link:
         if self.needs_restart:
             self.restart()
         elif self.transport.in_raw_repl:
-            self.run("globals().pop('_link', None)")
+            self.forget_helpers()
             with link_errors(self.port):
                 self.transport.exit_raw_repl()
                 self.transport.read_until(1, _PROMPT)

@@ -11,6 +11,8 @@ from memlnaut_tools.link.bundle import MAIN
 from memlnaut_tools.link.connection import MODEL_IN_TRANSIT, BoardError, Link, connect
 
 ACTIONS_AT_ONCE = 6  # A Pico has little room to compile them in.
+_LEARNING_SECONDS = 180.0
+_FOR_THE_LINK = [f"memlnaut.{name}" for name in ("host", "restarting", "remote", "viewing")]
 
 
 class Instrument:
@@ -130,10 +132,22 @@ class Instrument:
         """Calls a function of the firmware's that takes the store, and restarts the board if
         that needs the room. Gives `info`, and under "rescued" what the function gave."""
         module, _, name = function.rpartition(".")
-        outcome = self.link.call("remote.change", module, name, arguments, again)
-        if "at_boot" in outcome:
-            self._restart()
+        outcome = self.ask("change", module, name, arguments, again)
+        if "at_boot" not in outcome:
+            return outcome
+        self._restart()
         return self.ask("info") | outcome
+
+    def consult(self, function: str, *arguments: Any) -> Any:
+        """As `change`, for one that only reads, and takes no store."""
+        module, _, name = function.rpartition(".")
+        return self.ask("consult", module, name, *arguments)
+
+    def shed(self) -> None:
+        """Gives back the heap that serving this link has taken. A Pico has no room for both what
+        watches it and what changes its songs."""
+        self.link.forget_helpers()
+        self.link.run(f"__import__('memlnaut.heap').heap.let_go({_FOR_THE_LINK!r})")
 
     def exchange(
         self, actions: list[list[Any]], with_midi: bool, with_glance: bool = False
@@ -142,6 +156,12 @@ class Instrument:
         for at in range(0, len(actions) or 1, ACTIONS_AT_ONCE):
             some = actions[at : at + ACTIONS_AT_ONCE]
             yield self.link.call("remote.exchange", some, with_midi, with_glance)
+
+    def restart(self) -> None:
+        """Saves first. As it starts, the board learns any gestures that it had no room for."""
+        self.ask("save_work")
+        self.link.has_instrument = True
+        self.link.restart(_LEARNING_SECONDS)
 
     def _restart(self) -> None:
         self.link.has_instrument = True

@@ -39,7 +39,7 @@ def set_order(board: Instrument, names: list[str]) -> None:
 
 def set_list(board: Instrument) -> dict[str, Any]:
     """The "order" that was given, the songs' "programs", and the "steps" that result."""
-    return board.link.call("viewing.set_list")
+    return board.consult("filing.set_list")
 
 
 def give_program(board: Instrument, name: str, program: int | None, force: bool) -> None:
@@ -52,9 +52,26 @@ def give_program(board: Instrument, name: str, program: int | None, force: bool)
     board.ask("give_program", name, False if program is None else program, True)
 
 
+def choices(board: Instrument) -> dict[str, list[str]]:
+    has_sound = board.link.call("instrument.has_audio")
+    return {
+        "charts": board.consult("chart_files.available"),
+        "engines": board.consult("sound.catalogue.available") if has_sound else [],
+    }
+
+
+def set_route(board: Instrument, output: int, options: dict[str, Any]) -> None:
+    """As route() at the prompt."""
+    board.change("filing.set_route", output, options)
+
+
+def set_source(board: Instrument, source: str) -> None:
+    board.change("filing.set_source", source)
+
+
 def apply_chart(board: Instrument, name: str) -> None:
     """One that the board has."""
-    tell_of_rescue(board.change("synths.apply", board.link.call("viewing.chart_path", name)))
+    tell_of_rescue(board.change("synths.apply", board.consult("chart_files.find", name)))
 
 
 def choose_engine(board: Instrument, name: str | None) -> None:

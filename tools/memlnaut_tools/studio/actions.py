@@ -36,9 +36,8 @@ REMOTE: dict[str, Any] = {
     "move_like": tuple[Seen, Count],
     "edit_like": tuple[Seen, Count],
     "remove_like": tuple[Seen, Count],
-    "route": tuple[Count | None, Options],
-    "source": tuple[Name],
     "lock": tuple[bool],
+    "answer": _NOTHING,
     "record_gesture": tuple[Name | None, Annotated[int, Meta(ge=1, le=128)]],
 }
 

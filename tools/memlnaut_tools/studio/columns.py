@@ -91,7 +91,7 @@ def _likely_roles(table: Table, is_one_of_several: bool) -> dict[int, Role]:
             continue
         chosen: dict[int, Role] = dict.fromkeys(found.inputs, "input")
         chosen |= dict.fromkeys(found.targets, "output" if found.label is None else "label")
-        return chosen | roles
+        return chosen if found.outputs else chosen | roles
     return roles
 
 

@@ -36,6 +36,7 @@ class Job:
     work: Callable[[Instrument], Any]
     title: str = ""
     stops_play: bool = False  # so that nothing can be asked meanwhile
+    may_change_songs: bool = True
     outcome: Future[Any] = field(default_factory=Future)
 
 
@@ -87,13 +88,14 @@ class Desk:
         self._refuse_all("The studio is stopping.")
 
     def _meet(self, board: Instrument) -> Mirror:
+        board.shed()
         try:
-            board.link.call("viewing.song")
+            name = board.link.call("viewing.song")["name"]
         except BoardError as error:
             raise CommandError(_OUT_OF_DATE) if error.kind == "ImportError" else error from None
         self.virtual.attach(board.link.transport)
         # A Pico may have no joystick wired, and its pins' noise would then take the position.
-        leases = not self.virtual.board and board.ask("info")["board"] != "memlnaut"
+        leases = not self.virtual.board and name != "memlnaut"
         self.wants_every_value, mirror = True, Mirror(board, self._bulletin)
         self._exchange(board, mirror, [])
         self._refusal = None
@@ -116,7 +118,8 @@ class Desk:
                 share = _SHARE_WHILE_PLAYED if actions else _SHARE_OF_TILES
                 tile_is_due = asked + min((time.monotonic() - asked) / share, _LONGEST_TILE)
             self._rest(began, is_drawing)
-        self._exchange(board, mirror, [["end_jolt"], ["release"]])
+        self._exchange(board, mirror, [["end_jolt"], ["let_go"], ["release"]])
+        board.shed()
 
     def _take(self) -> tuple[list[Action], Job | None]:
         """The actions before the first job, and that."""
@@ -147,6 +150,7 @@ class Desk:
             for state in board.exchange(actions, with_midi, with_glance=True):
                 if mirror.follow(state):
                     self._moved_at = time.monotonic()
+            mirror.list_songs()
         except BoardError as error:
             if error.kind != "MemoryError":
                 raise
@@ -165,13 +169,16 @@ class Desk:
             self._show(**ready | {"state": "busy", "reason": job.title, "halts": job.stops_play})
         try:
             try:
+                if job.title:
+                    board.shed()
                 value = job.work(board)
             except LinkLost:
                 raise
             except Exception as error:  # One task's fault is no reason to stop the music.
                 failure = error
             if job.title:
-                mirror.outdate()
+                board.shed()
+                mirror.outdate(job.may_change_songs)
                 self._exchange(board, mirror, [])
                 self._refusal = None
                 self._show(**ready)

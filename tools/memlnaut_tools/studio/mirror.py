@@ -52,12 +52,15 @@ class Mirror:
         self._board, self._bulletin = board, bulletin
         self.picture = Picture(bulletin)
         self._fetched: dict[str, object] = {}  # for each topic, the version of it that is up
-        self._edition = 0
+        self._edition = self._slots_revision = 0
+        self._listed: int | None = None
         self._plotted_at = 0.0
 
-    def outdate(self) -> None:
+    def outdate(self, with_songs: bool = True) -> None:
         """After a task, which may have restarted the board and so the counts that it keeps."""
         self._edition += 1
+        if with_songs:
+            self._listed = None
 
     def follow(self, state: dict[str, Any]) -> bool:
         """Takes what an exchange gave. Whether the player would see a change."""
@@ -82,9 +85,20 @@ class Mirror:
         self._renew("song", (state["changes"], glance.generation, glance.takes), self._song)
         counts = state["likes"], glance.dislikes
         self._renew("likes", (seen, counts), lambda: self._likes(seen, len(position), *counts))
-        self._renew("songs", glance.slots_revision, self._songs)
+        self._slots_revision = glance.slots_revision
         self.picture.follow((self._edition, glance.generation, glance.revision), position)
         return has_changed
+
+    def list_songs(self) -> None:
+        """If they have changed. This halts play for a moment, as a save does."""
+        if self._listed != self._slots_revision:
+            self._listed = self._slots_revision
+            self._board.shed()
+            try:
+                self._bulletin.post("songs", self._songs())
+            except BoardError as error:
+                add_notice(self._bulletin, f"The songs cannot be listed. {error.message}")
+            self._board.shed()
 
     def _pass_on(self, state: dict[str, Any]) -> None:
         if state["midi"]:
@@ -114,14 +128,13 @@ class Mirror:
             self._fetched[topic] = self._edition, version
 
     def _song(self) -> dict[str, Any]:
-        song, rig = self._board.link.call("viewing.song"), self._board.ask("rig")
-        stored, (inputs, outputs) = song.pop("names"), song.pop("sizes")
-        engine = stored.get("engine")
+        song = self._board.link.call("viewing.song")
+        rig, stored, (inputs, outputs) = song.pop("rig"), song.pop("names"), song.pop("sizes")
         for side, letter, count in (("inputs", "x", inputs), ("outputs", "y", outputs)):
             given = firmware("names").given(stored, side, count)
             song[side] = [a or b for a, b in zip(given, numbered(letter, count), strict=True)]
         return song | {
-            "engine": engine.get("name") if isinstance(engine, dict) else None,
+            "engine": firmware("names").engine(stored).get("name"),
             "source": rig["source"],
             "routes": [firmware("rigs").route_of(rig, index) for index in range(outputs)],
         }
@@ -146,7 +159,7 @@ class Mirror:
                 raise
             add_notice(self._bulletin, f"The set list cannot be read: {error.detail}")
             stored = {"steps": names, "programs": {}}
-        return board.link.call("viewing.choices") | {
+        return songs.choices(board) | {
             "set": stored["steps"],
             "others": [name for name in names if name not in stored["steps"]],
             "copies": [name for name in board.slots("copies") if name not in stored["steps"]],

@@ -17,7 +17,7 @@ from memlnaut_tools.studio import actions, columns
 from memlnaut_tools.studio.bulletin import Reader
 from memlnaut_tools.studio.desk import Desk, Job
 from memlnaut_tools.studio.lesson import Lesson
-from memlnaut_tools.studio.tasks import TITLES, Question, Tasks
+from memlnaut_tools.studio.tasks import LEAVE_THE_SET_LIST, STOP_PLAY, TITLES, Question, Tasks
 from memlnaut_tools.studio.transcript import Transcript
 from memlnaut_tools.studio.uploads import Uploads
 
@@ -97,15 +97,16 @@ class Tab:
         raise CommandError(f"The studio has no request {name[:40]!r}.")
 
     def _begin_task(self, request: Request, transcript: Transcript) -> Job:
-        task = getattr(Tasks, request.do)
-        given, trains = _checked(request.arguments, task), request.do == "train_on"
+        name, task = request.do, getattr(Tasks, request.do)
+        given = _checked(request.arguments, task)
 
         def work(board: Instrument) -> Any:
             with addressing(transcript):
                 return task(Tasks(board, self._uploads, self._lesson, request.agreed), *given)
 
-        self._desk.add(job := Job(work, TITLES[request.do], trains))
-        if trains:
+        job = Job(work, TITLES[name], name in STOP_PLAY, name not in LEAVE_THE_SET_LIST)
+        self._desk.add(job)
+        if name == "train_on":
             self._lesson.stop.clear()
         return job
 
@@ -132,6 +133,10 @@ class Tab:
                 self._to_end["jolt"] = Request("end_jolt")
             case "end_jolt", _:
                 self._to_end.pop("jolt", None)
+            case "visit_like", _:
+                self._to_end["like"] = Request("let_go")
+            case "let_go" | "move_like" | "edit_like" | "remove_like", _:
+                self._to_end.pop("like", None)
             case "point", [_, True, _]:
                 self._to_end["lease"] = Request("release")
             case "panel.touch", _:

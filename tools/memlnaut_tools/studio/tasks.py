@@ -11,7 +11,7 @@ from memlnaut_tools.errors import CommandError, Taken
 from memlnaut_tools.operations import pulling, pushing, songs
 from memlnaut_tools.operations.instrument import Instrument, tell_of_rescue
 from memlnaut_tools.studio import columns
-from memlnaut_tools.studio.actions import Name
+from memlnaut_tools.studio.actions import Count, Name, Options
 from memlnaut_tools.studio.lesson import Lesson, Settings
 from memlnaut_tools.studio.uploads import Uploads
 
@@ -26,14 +26,19 @@ TITLES = {
     "new": "Starting a mapping",
     "forget": "Forgetting",
     "unlearn": "Forgetting",
+    "route": "Saving the route",
+    "source": "Saving",
     "chart": "Applying the chart",
     "engine": "Changing the engine",
     "download": "Fetching",
     "upload": "Sending",
     "train_on": "Training",
     "play_result": "Sending",
+    "restart": "Restarting",
     "status": "",
 }
+STOP_PLAY = ("train_on", "restart")
+LEAVE_THE_SET_LIST = ("route", "source", "engine", "forget", "unlearn", "download")
 
 
 class Question(Exception):
@@ -85,6 +90,12 @@ class Tasks:
         self._confirm(f"Delete {what} of this song?")
         tell_of_rescue(self._board.change("filing.unlearn", name))
 
+    def route(self, output: Count, options: Options) -> None:
+        songs.set_route(self._board, output, options)
+
+    def source(self, name: Name) -> None:
+        songs.set_source(self._board, name)
+
     def chart(self, name: Name) -> None:
         self._confirm(
             f"Replace this song's routes and names with the chart {name!r}? If it has another "
@@ -122,6 +133,10 @@ class Tasks:
         finally:
             self._uploads.discard(drop)
         lesson.is_kept = True
+
+    def restart(self) -> None:
+        self._confirm("Restart the board? Your work is saved first, but not its undo history.")
+        self._board.restart()
 
     def status(self) -> str:
         return self._board.link.run("__import__('memlnaut.commands').commands.status()")

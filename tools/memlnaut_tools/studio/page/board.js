@@ -63,6 +63,7 @@ screen.onpointerdown = (event) => {
 };
 screen.onpointermove = (event) => screen.hasPointerCapture(event.pointerId) && performance.now() > touchedAt + TOUCH_MS && touch(event);
 screen.onlostpointercapture = () => act("panel.lift");
+$("restart").onclick = () => request("restart");
 $("read-status").onclick = readStatus;
 setInterval(fetchScreen, SCREEN_MS);
 onViewChange(readStatus);

@@ -27,7 +27,7 @@ const GESTURES = [
   ["Hold", "5", "Freeze this sound. Move, and press again to place it", () => act("hold", !is("holding")), "holding"],
   ["Explore", "6", "Try a random mapping, and keep your own. Dislike tries another", () => act("explore", !is("exploring")), "exploring"],
   ["Nudge", "7", "Try a slightly different mapping", () => act("nudge")],
-  ["Undo", "8", "Take back the last gesture", undo],
+  ["Undo", "8", "Take back the last action", undo],
   ["Relearn", "9", "Learn the likes alone, afresh", () => act("train")],
   ["Forget", "0", "Drop every like and dislike", () => request("forget")],
   ["Cancel", "Esc", "Stop holding, exploring or designing", cancel],

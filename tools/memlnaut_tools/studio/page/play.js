@@ -1,7 +1,7 @@
 // The Play view: what to do first, the outputs, the loss and the knobs.
 
 import { $, atMostEvery, make, refill, setChoices, setText, slider } from "./dom.js";
-import { act, board, watch } from "./link.js";
+import { act, board, request, watch } from "./link.js";
 import { brief, plot } from "./plot.js";
 
 const FULL_LEVEL = 65535;
@@ -31,8 +31,7 @@ watch("song", ({ outputs, sources, source }) => {
   showOutputs();
 });
 watch("live", atMostEvery(METER_MS, showOutputs));
-watch("warning", () => board.song && ($("source").value = board.song.source));
-$("source").onchange = (event) => act("source", event.target.value);
+$("source").onchange = async ({ target }) => (await request("source", target.value)) || (target.value = board.song.source);
 
 watch("losses", (losses) => {
   setText($("loss-now"), losses.length ? brief(losses.at(-1)) : "");

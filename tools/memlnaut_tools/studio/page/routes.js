@@ -1,7 +1,7 @@
 // The table of routes, in the Songs view. The board checks each change, and the table shows its word.
 
 import { $, make, refill, setChoices } from "./dom.js";
-import { act, board, watch } from "./link.js";
+import { board, request, watch } from "./link.js";
 
 const HEADINGS = ["Name", "Sent as", "Number", "Channel", "Low", "High", "Curve", "Steps", "Fixed"];
 const CURVES = ["linear", "exp", "log", "square", "sqrt", "cube", "s"];
@@ -40,7 +40,9 @@ function row(route, index) {
   const cell = (heading, control, options, isUnused = false) => {
     Object.assign(control, { ariaLabel: `${heading} of output ${index + 1}`, disabled: isUnused });
     control.dataset.key = control.ariaLabel;
-    control.onchange = () => control.reportValidity() && act("route", index + 1, options(control.value));
+    control.onchange = async () => {
+      if (control.reportValidity() && !(await request("route", index + 1, options(control.value)))) showRoutes();
+    };
     return make("td", {}, control);
   };
   const number = (value, required = false) => make("input", { type: "number", min: 0, max: 16383, value: value ?? "", required });
@@ -71,4 +73,4 @@ function showRoutes() {
 
 $("routes").oninput = ({ target }) => target.classList.add("typed");
 $("routes").onchange = ({ target }) => target.classList.remove("typed");
-watch("song warning", showRoutes);
+watch("song", showRoutes);

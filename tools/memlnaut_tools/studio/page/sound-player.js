@@ -1,7 +1,7 @@
 // A worklet: keeps a little of the board's sound in hand, and plays it at the browser's rate.
 
 const RING = 1 << 16; // frames
-const FIRST_SECONDS = 0.08; // in hand. Each gap adds a step, up to the most
+const FIRST_SECONDS = 0.08; // in hand. Each gap adds a step, which is slowly given back
 const STEP_SECONDS = 0.03;
 const MOST_SECONDS = 0.26;
 const SURPLUS_SECONDS = 0.2; // over which it skips ahead
@@ -86,6 +86,7 @@ class Player extends AudioWorkletProcessor {
       }
     }
     this.played += output[0].length / sampleRate;
+    this.wanted = Math.max(FIRST_SECONDS, this.wanted - (MOST_DRIFT * output[0].length) / sampleRate);
   }
 }
 

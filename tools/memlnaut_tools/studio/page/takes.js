@@ -11,13 +11,15 @@ function advice() {
   if (recording) return `Draw “${recording[0]}” on the pad: take ${recording[1] + 1} of ${recording[2]}. Undo drops a take.`;
   if (count < 2) return count ? "Record another. It learns once it has two." : "Name a gesture, press Record, and draw it on the pad a few times.";
   if (recognises) return last ? `Recognised “${last}”.` : "Draw one on the pad, and it is named.";
-  return preparing ? "The board is learning them, which takes half a minute or so. A MEMLNaut's sound rests meanwhile." : "Not learnt: see the notices under Board.";
+  return preparing ? "The board is learning them, which takes half a minute or so. A MEMLNaut's sound rests meanwhile." : "They are not learnt: the notices under Board say why. If it had no room, it will as it starts.";
 }
 
 function showState() {
   if (!board.live || !board.song) return;
   setText($("gesture-state"), advice());
-  $("stop-recording").hidden = !board.live.recording;
+  const { recording, recognises, preparing } = board.live;
+  $("stop-recording").hidden = !recording;
+  $("unlearnt").hidden = Boolean(recording || recognises || preparing || board.song.gestures.length < 2);
 }
 
 function listGestures() {
@@ -32,6 +34,7 @@ $("record").onsubmit = (event) => {
   act("record_gesture", $("gesture-name").value.trim(), $("take-count").valueAsNumber);
   $("pad").focus();
 };
+$("restart-to-learn").onclick = () => request("restart");
 $("stop-recording").onclick = () => act("record_gesture", null, 1);
 
 watch("song", ({ is_roomy: isRoomy }) => {

@@ -1,7 +1,7 @@
 // The Train view's first half: from a dropped file to a model that plays.
 
 import { $, counted, make, refill, saveFile, setChoices, setText, transcript } from "./dom.js";
-import { board, request, upload, watch } from "./link.js";
+import { act, board, request, upload, watch } from "./link.js";
 import { plot } from "./plot.js";
 import { sendFiles } from "./songs.js";
 import { isShown, showView } from "./views.js";
@@ -59,6 +59,8 @@ $("result").onsubmit = (event) => {
   event.preventDefault();
   request("play_result", board.training.result.joins ? null : $("result-name").value.trim());
 };
+$("answer").onclick = () => act("answer");
+watch("song", ({ answers }) => ($("phrases").hidden = !answers));
 $("download-result").onclick = async () => {
   const reply = await request("download_result");
   if (reply) saveFile(`${board.training.result.name}.nisps`, reply.value);
