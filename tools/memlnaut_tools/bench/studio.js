@@ -1,6 +1,6 @@
 // Runs in the studio's page, with the mouse down on the pad: moves it, and gives the figures.
 // The events are made here, as driving them from outside would take much of a core.
-async ({ seconds, movesASecond, secondsALike }) => {
+async function play({ seconds, movesASecond, secondsALike }) {
   const { board, watch } = await import("./link.js");
   const { sound } = await import("./sound.js");
   const pause = (duration) => new Promise((resolve) => setTimeout(resolve, 1000 * duration));
@@ -17,22 +17,32 @@ async ({ seconds, movesASecond, secondsALike }) => {
   const began = performance.now();
   const moving = setInterval(() => {
     const at = performance.now();
-    const place = [0.5 + 0.42 * Math.sin(0.0019 * (at - began)), 0.5 + 0.42 * Math.cos(0.0013 * (at - began))];
-    const pixel = { clientX: box.left + place[0] * box.width, clientY: box.bottom - place[1] * box.height };
+    const place = [
+      0.5 + 0.42 * Math.sin(0.0019 * (at - began)),
+      0.5 + 0.42 * Math.cos(0.0013 * (at - began)),
+    ];
+    const pixel = {
+      clientX: box.left + place[0] * box.width,
+      clientY: box.bottom - place[1] * box.height,
+    };
     waiting.push({ place, at });
     pad.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, ...pixel }));
   }, 1000 / movesASecond);
 
   for (let at = 2; at < seconds; at += secondsALike) {
     for (const name of ["Randomise", "Like"]) {
-      const button = [...document.querySelectorAll("#gestures button")].find((each) => each.firstChild.data === name);
+      const button = [...document.querySelectorAll("#gestures button")].find(
+        (each) => each.firstChild.data === name,
+      );
       setTimeout(() => button.click(), 1000 * at);
     }
   }
 
   // A move that a later one overtook has been answered when that has.
   watch("live", ({ position }) => {
-    const answered = waiting.findLastIndex(({ place }) => place.every((value, axis) => Math.abs(value - position[axis]) < 1e-4));
+    const answered = waiting.findLastIndex(({ place }) =>
+      place.every((value, axis) => Math.abs(value - position[axis]) < 1e-4),
+    );
     for (const { at } of waiting.slice(0, answered + 1)) delays.push(performance.now() - at);
     waiting = waiting.slice(answered + 1);
   });

@@ -39,7 +39,7 @@ async def _play(address: str, profile: Path, seconds: float) -> dict[str, Any]:
         await asyncio.sleep(_TO_LOAD_SECONDS)
         await call("Input.dispatchMouseEvent", type="mousePressed", x=200, y=200, button="left")
         options = {"awaitPromise": True, "returnByValue": True, "userGesture": True}
-        found = await call("Runtime.evaluate", expression=f"({hand})({pace})", **options)
+        found = await call("Runtime.evaluate", expression=f"{hand}play({pace})", **options)
         return found["result"]["value"]
 
 

@@ -81,7 +81,7 @@ def _likely_roles(table: Table, is_one_of_several: bool) -> dict[int, Role]:
     roles: dict[int, Role] = {c: "take" for c in table.called("take")[:1]}
     named = [c for c, name in table.names.items() if fold(name) in ("label", "class")]
     words = [c for c in table.names if c not in roles and table.text_in(c) == "words"]
-    repeating = [c for c in words if len(set(table.cells(c))) <= len(table.rows) / 2]
+    repeating = [c for c in words if 1 < len(set(table.cells(c))) <= len(table.rows) / 2]
     label = next((_handle(table, c) for c in named or repeating[-1:]), None)
     numbers = len(table.names) - len(unusable(table, list(table.names)))
     for choice in Choice(), Choice(label=label), Choice(inputs=str(min(2, numbers - 1))):

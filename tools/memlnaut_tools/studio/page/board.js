@@ -20,8 +20,10 @@ async function readStatus() {
 }
 
 function fetchScreen() {
-  if (!isShown("board") || document.hidden || !board.panel?.screen || board.link.state === "lost") return;
-  if (screen.complete && drawn !== board.screen) screen.src = `screen.png?${(drawn = board.screen)}`;
+  if (!isShown("board") || document.hidden || !board.panel?.screen || board.link.state === "lost")
+    return;
+  if (screen.complete && drawn !== board.screen)
+    screen.src = `screen.png?${(drawn = board.screen)}`;
 }
 
 function touch(event) {
@@ -48,12 +50,27 @@ function pot(title, read, turn) {
 function layOut(panel) {
   followers = [];
   screen.hidden = !panel.screen;
-  const dial = [["◀ dial", -1], ["dial ▶", 1]].map(([text, step]) => make("button", { onclick: () => act("panel.turn", step) }, text));
+  const dial = [
+    ["◀ dial", -1],
+    ["dial ▶", 1],
+  ].map(([text, step]) => make("button", { onclick: () => act("panel.turn", step) }, text));
   refill($("switches"), panel.dial ? dial : [], Object.keys(panel.switches).map(switchFor));
   refill(
     $("pots"),
-    panel.axes.map((_, axis) => pot(`stick ${"xyz"[axis]}`, ({ axes }) => axes[axis], (value) => act("panel.joystick", ...board.panel.axes.with(axis, value)))),
-    Object.keys(panel.knobs).map((name) => pot(name, ({ knobs }) => knobs[name], (value) => act("panel.knob", name, value))),
+    panel.axes.map((_, axis) =>
+      pot(
+        `stick ${"xyz"[axis]}`,
+        ({ axes }) => axes[axis],
+        (value) => act("panel.joystick", ...board.panel.axes.with(axis, value)),
+      ),
+    ),
+    Object.keys(panel.knobs).map((name) =>
+      pot(
+        name,
+        ({ knobs }) => knobs[name],
+        (value) => act("panel.knob", name, value),
+      ),
+    ),
   );
 }
 
@@ -61,7 +78,10 @@ screen.onpointerdown = (event) => {
   screen.setPointerCapture(event.pointerId);
   touch(event);
 };
-screen.onpointermove = (event) => screen.hasPointerCapture(event.pointerId) && performance.now() > touchedAt + TOUCH_MS && touch(event);
+screen.onpointermove = (event) =>
+  screen.hasPointerCapture(event.pointerId) &&
+  performance.now() > touchedAt + TOUCH_MS &&
+  touch(event);
 screen.onlostpointercapture = () => act("panel.lift");
 $("restart").onclick = () => request("restart");
 $("read-status").onclick = readStatus;
@@ -71,7 +91,8 @@ watch("link", readStatus);
 
 watch("panel", (panel) => {
   $("panel").hidden = !panel;
-  const wanted = panel && JSON.stringify([panel.screen, Object.keys(panel.switches), Object.keys(panel.knobs)]);
+  const wanted =
+    panel && JSON.stringify([panel.screen, Object.keys(panel.switches), Object.keys(panel.knobs)]);
   if (layout !== (layout = wanted) && panel) layOut(panel);
   if (!panel) return;
   $("led").classList.toggle("lit", panel.led);
@@ -80,5 +101,8 @@ watch("panel", (panel) => {
 
 watch("notices", (notices) => {
   const lines = notices?.toReversed().map((text) => make("li", {}, text));
-  refill($("notices"), lines ?? [make("li", { className: "hint" }, "None since the studio started.")]);
+  refill(
+    $("notices"),
+    lines ?? [make("li", { className: "hint" }, "None since the studio started.")],
+  );
 });

@@ -59,11 +59,16 @@ function showOutputs() {
   if (!isShown("design") || !board.live) return;
   sliders.forEach((each, index) => each.show((board.live.outputs[index] ?? 0) / FULL_LEVEL));
   const isDesigning = board.live.states.includes("designing");
-  if (!isDesigning && !$("let-go").disabled) for (const each of sliders) each.classList.remove("set");
+  if (!isDesigning && !$("let-go").disabled)
+    for (const each of sliders) each.classList.remove("set");
   $("let-go").disabled = !isDesigning;
 }
 
-Object.assign(grabbing, { canGrab: () => isShown("design"), grab: visit, drop: () => change("move_like") });
+Object.assign(grabbing, {
+  canGrab: () => isShown("design"),
+  grab: visit,
+  drop: () => change("move_like"),
+});
 $("like-here").onclick = () => act("like");
 $("let-go").onclick = () => act("let_go");
 $("keep").onclick = () => change("edit_like");
@@ -77,7 +82,8 @@ watch("song", ({ outputs }) => {
       act("set_output", index, Math.round(value * FULL_LEVEL));
       sliders[index].classList.add("set");
       isEdited = grabbing.selected >= 0;
-    }));
+    }),
+  );
   refill($("outputs"), sliders);
   showOutputs();
   show();

@@ -17,7 +17,9 @@ export function toast(text, isWarning = false) {
 export function ask(question, fields = [], yes = "Yes") {
   const dialog = $("dialog");
   if (dialog.open) return Promise.resolve(null);
-  const inputs = fields.map(([, properties]) => make("input", { autocomplete: "off", ...properties }));
+  const inputs = fields.map(([, properties]) =>
+    make("input", { autocomplete: "off", ...properties }),
+  );
   return new Promise((resolve) => {
     const finish = (values) => {
       dialog.close();
@@ -29,10 +31,13 @@ export function ask(question, fields = [], yes = "Yes") {
     };
     const cancel = make("button", { type: "button", onclick: () => finish(null) }, "Cancel");
     dialog.replaceChildren(
-      make("form", { onsubmit },
+      make(
+        "form",
+        { onsubmit },
         make("p", { id: "question" }, question),
         fields.map(([title], index) => make("label", {}, title, inputs[index])),
-        make("div", { className: "row" }, make("button", { className: "primary" }, yes), cancel)),
+        make("div", { className: "row" }, make("button", { className: "primary" }, yes), cancel),
+      ),
     );
     dialog.oncancel = () => resolve(null);
     dialog.showModal();

@@ -27,7 +27,10 @@ export function setText(element, text) {
 export function setChoices(select, choices, chosen = select.value) {
   const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
   select.replaceChildren(...pairs.map(([value, title]) => new Option(title, value)));
-  select.selectedIndex = Math.max(0, pairs.findIndex(([value]) => String(value) === String(chosen)));
+  select.selectedIndex = Math.max(
+    0,
+    pairs.findIndex(([value]) => String(value) === String(chosen)),
+  );
   return select;
 }
 
@@ -37,7 +40,13 @@ const HAND_MS = 400;
 export function slider(name, onInput, most = 1) {
   const input = make("input", { type: "range", min: 0, max: most, step: most / 200 });
   const output = make("output", { "aria-hidden": true });
-  const label = make("label", { className: "slider" }, make("span", { title: name }, name), input, output);
+  const label = make(
+    "label",
+    { className: "slider" },
+    make("span", { title: name }, name),
+    input,
+    output,
+  );
   let touchedAt = -HAND_MS;
   let settling = 0;
   let shown = null;
@@ -94,7 +103,9 @@ export function atMostEvery(milliseconds, draw) {
 
 export function placeIn(element, event) {
   const box = element.getBoundingClientRect();
-  return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height].map(clamp);
+  return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height].map(
+    clamp,
+  );
 }
 
 export const clamp = (value) => Math.min(1, Math.max(0, value));
@@ -104,9 +115,18 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 export function transcript(lines) {
   return lines.map((line) => {
     if (!line.rows) return make("p", { className: line.tone }, line.text);
-    const row = (tag, cells) => make("tr", {}, cells.map((cell) => make(tag, {}, cell)));
+    const row = (tag, cells) =>
+      make(
+        "tr",
+        {},
+        cells.map((cell) => make(tag, {}, cell)),
+      );
     const rows = [row("th", line.headings), ...line.rows.map((cells) => row("td", cells))];
-    return make("div", { className: "scrolls" }, make("table", { className: line.numbers ? "numbers" : "" }, rows));
+    return make(
+      "div",
+      { className: "scrolls" },
+      make("table", { className: line.numbers ? "numbers" : "" }, rows),
+    );
   });
 }
 

@@ -23,9 +23,27 @@ const GESTURES = [
   ["Like", "1", "Pin this sound here", () => act("like")],
   ["Dislike", "2", "Push this sound away", () => act("dislike")],
   ["Randomise", "3", "Change the whole mapping", () => act("randomise")],
-  ["Jolt", "4", "Let the mapping drift, while this is held", (on) => (on ? act("jolt", true) : act("end_jolt")), "jolting"],
-  ["Hold", "5", "Freeze this sound. Move, and press again to place it", () => act("hold", !is("holding")), "holding"],
-  ["Explore", "6", "Try a random mapping, and keep your own. Dislike tries another", () => act("explore", !is("exploring")), "exploring"],
+  [
+    "Jolt",
+    "4",
+    "Let the mapping drift, while this is held",
+    (on) => (on ? act("jolt", true) : act("end_jolt")),
+    "jolting",
+  ],
+  [
+    "Hold",
+    "5",
+    "Freeze this sound. Move, and press again to place it",
+    () => act("hold", !is("holding")),
+    "holding",
+  ],
+  [
+    "Explore",
+    "6",
+    "Try a random mapping, and keep your own. Dislike tries another",
+    () => act("explore", !is("exploring")),
+    "exploring",
+  ],
   ["Nudge", "7", "Try a slightly different mapping", () => act("nudge")],
   ["Undo", "8", "Take back the last action", undo],
   ["Relearn", "9", "Learn the likes alone, afresh", () => act("train")],
@@ -35,7 +53,12 @@ const GESTURES = [
 
 for (const [name, key, title, perform, state] of GESTURES) {
   const shortcut = key === "Esc" ? "Escape" : key;
-  const button = make("button", { title, "aria-keyshortcuts": shortcut }, name, make("kbd", { "aria-hidden": true }, key));
+  const button = make(
+    "button",
+    { title, "aria-keyshortcuts": shortcut },
+    name,
+    make("kbd", { "aria-hidden": true }, key),
+  );
   const code = key === "Esc" ? shortcut : `Digit${key}`;
   if (state === "jolting") {
     bindKey(code, whileHeld(button, perform));
@@ -43,7 +66,11 @@ for (const [name, key, title, perform, state] of GESTURES) {
     button.onclick = perform;
     bindKey(code, (isDown) => isDown && perform());
   }
-  if (state) watch("live", () => button.ariaPressed === String(is(state)) || (button.ariaPressed = is(state)));
+  if (state)
+    watch(
+      "live",
+      () => button.ariaPressed === String(is(state)) || (button.ariaPressed = is(state)),
+    );
   $("gestures").append(button);
 }
 $("gestures").firstChild.className = "primary";
@@ -58,7 +85,12 @@ addEventListener("keydown", (event) => {
 watch("live", ({ last }) => {
   for (const state of STATES) document.body.classList.toggle(state, is(state));
   const lifted = !is("pinned") && !is("exploring") && board.likes?.likes.length;
-  const parts = [last !== "ready" && last, is("learning") && "learning…", is("paused") && "learning is paused",
-    is("designing") && "sound held", lifted && "the next Like pins the likes again"];
+  const parts = [
+    last !== "ready" && last,
+    is("learning") && "learning…",
+    is("paused") && "learning is paused",
+    is("designing") && "sound held",
+    lifted && "the next Like pins the likes again",
+  ];
   setText($("said"), parts.filter(Boolean).join(" · "));
 });

@@ -20,7 +20,10 @@ function showSound() {
     button.classList.toggle("primary", !sound.isOn);
   }
   const { inHand, gaps } = sound.figures ?? {};
-  setText($("buffer"), sound.figures ? `${Math.round(100 * inHand) * 10} ms behind, ${counted(gaps, "gap")}` : "");
+  setText(
+    $("buffer"),
+    sound.figures ? `${Math.round(100 * inHand) * 10} ms behind, ${counted(gaps, "gap")}` : "",
+  );
 }
 
 async function toggleSound() {
@@ -39,12 +42,16 @@ function drawScope() {
   const { width, height } = $("scope");
   const samples = new Float32Array(2048);
   sound.analyser?.getFloatTimeDomainData(samples);
-  const rise = Math.max(0, samples.findIndex((value, at) => at < 800 && value <= 0 && samples[at + 1] > 0));
+  const rise = Math.max(
+    0,
+    samples.findIndex((value, at) => at < 800 && value <= 0 && samples[at + 1] > 0),
+  );
   const peak = Math.max(0.05, ...samples.map(Math.abs));
   const pen = Object.assign($("scope").getContext("2d"), { strokeStyle: "#7fd0b0", lineWidth: 2 });
   pen.clearRect(0, 0, width, height);
   pen.beginPath();
-  for (let x = 0; x < width; x++) pen.lineTo(x, height * (0.5 - (0.42 * samples[rise + 2 * x]) / peak));
+  for (let x = 0; x < width; x++)
+    pen.lineTo(x, height * (0.5 - (0.42 * samples[rise + 2 * x]) / peak));
   pen.stroke();
 }
 
@@ -56,13 +63,18 @@ function shiftOctave(step) {
 let naturals = 0;
 NOTE_KEYS.forEach((key, semitone) => {
   const name = NOTE_NAMES[semitone % 12];
-  const button = make("button", { className: name[1] ? "sharp" : "", "aria-label": name, tabIndex: -1 }, make("kbd", {}, key));
+  const button = make(
+    "button",
+    { className: name[1] ? "sharp" : "", "aria-label": name, tabIndex: -1 },
+    make("kbd", {}, key),
+  );
   button.style.setProperty("--after", (naturals += !name[1]));
   let note;
   const strike = (isDown) => {
     if (isDown) note = 12 * (octave + 1) + semitone;
     button.ariaPressed = isDown;
-    if (board.panel?.sound) act("panel.midi_in", isDown ? [NOTE_ON, note, VELOCITY] : [NOTE_OFF, note, 0]);
+    if (board.panel?.sound)
+      act("panel.midi_in", isDown ? [NOTE_ON, note, VELOCITY] : [NOTE_OFF, note, 0]);
   };
   bindKey(key === ";" ? "Semicolon" : `Key${key}`, whileHeld(button, strike));
   $("keys").append(button);
@@ -72,7 +84,8 @@ bindKey("KeyX", (isDown) => isDown && shiftOctave(1));
 shiftOctave(0);
 
 for (const button of switches) button.onclick = toggleSound;
-$("volume").oninput = (event) => sound.volume && (sound.volume.gain.value = event.target.valueAsNumber);
+$("volume").oninput = (event) =>
+  sound.volume && (sound.volume.gain.value = event.target.valueAsNumber);
 sound.onChange = showSound;
 showSound();
 setInterval(drawScope, SCOPE_MS);
@@ -80,6 +93,13 @@ setInterval(drawScope, SCOPE_MS);
 watch("panel", (panel) => {
   $("own-sound").hidden = !panel?.sound;
   $("sound").hidden = !panel?.sound && !sound.isOn;
-  setText($("other-sound"), panel?.sound ? "" : panel ? "This board has no sound of its own." : "A physical board's sound comes from its own sockets.");
+  setText(
+    $("other-sound"),
+    panel?.sound
+      ? ""
+      : panel
+        ? "This board has no sound of its own."
+        : "A physical board's sound comes from its own sockets.",
+  );
 });
 watch("song", ({ engine }) => ($("no-engine").hidden = Boolean(engine)));

@@ -9,7 +9,9 @@ const down = new Set();
 export const bindKey = (code, act) => actions.set(code, act);
 
 export function isTyping(event) {
-  return $("dialog").open || event.target.matches('select, input:not([type="range"], [type="checkbox"])');
+  return (
+    $("dialog").open || event.target.matches('select, input:not([type="range"], [type="checkbox"])')
+  );
 }
 
 function lift(code) {
@@ -17,12 +19,15 @@ function lift(code) {
 }
 
 addEventListener("keydown", (event) => {
-  if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey || !actions.has(event.code)) return;
+  if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey || !actions.has(event.code))
+    return;
   event.preventDefault();
   if (!down.has(event.code)) {
     down.add(event.code);
     actions.get(event.code)(true);
   }
 });
-addEventListener("keyup", (event) => (event.key === "Meta" ? down.forEach(lift) : lift(event.code)));
+addEventListener("keyup", (event) =>
+  event.key === "Meta" ? down.forEach(lift) : lift(event.code),
+);
 addEventListener("blur", () => down.forEach(lift));

@@ -73,7 +73,8 @@ function receive(message) {
   Object.assign(board, topics);
   // The song comes first, as it has the sizes of the rest.
   const names = Object.keys(topics).map((topic) => topic.split(" ")[0]);
-  for (const name of new Set([...names.filter((each) => each === "song"), ...names])) announce(name, board[name]);
+  for (const name of new Set([...names.filter((each) => each === "song"), ...names]))
+    announce(name, board[name]);
   for (const event of events) {
     if ("reply" in event) {
       replies.get(event.reply)?.(event);
@@ -97,7 +98,12 @@ function lose() {
 
 // A browser waits ever longer after a socket that fails, but not after a fetch.
 export async function connect() {
-  if (!(await fetch("icon.svg").then((response) => response.ok, () => false))) {
+  if (
+    !(await fetch("icon.svg").then(
+      (response) => response.ok,
+      () => false,
+    ))
+  ) {
     setTimeout(connect, RETRY_MS);
     return;
   }

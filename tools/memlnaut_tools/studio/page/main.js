@@ -24,7 +24,11 @@ function showLink() {
   const isWaiting = state === "ready" && isSilent;
   document.body.dataset.link = isWaiting ? "busy" : state;
   document.body.classList.toggle("halted", Boolean(halts));
-  const title = { ready: `${board.song?.title ?? "Board"} on ${port}`, busy: `${reason}…`, lost: "Not connected" }[state];
+  const title = {
+    ready: `${board.song?.title ?? "Board"} on ${port}`,
+    busy: `${reason}…`,
+    lost: "Not connected",
+  }[state];
   setText($("link"), isWaiting ? "Waiting for the board…" : title);
   $("alarm").hidden = state !== "lost";
   setText($("alarm"), state === "lost" ? reason : "");

@@ -16,12 +16,20 @@ function listOutputs() {
   choice.parentElement.hidden = false;
   $("find-midi").hidden = true;
   const isGone = choice.value !== before;
-  setText($("midi-note"), isGone ? "That output has been unplugged." : found.length ? "" : "This computer has no MIDI output. Plug one in.");
+  setText(
+    $("midi-note"),
+    isGone
+      ? "That output has been unplugged."
+      : found.length
+        ? ""
+        : "This computer has no MIDI output. Plug one in.",
+  );
   if (isGone) subscribe();
 }
 
 $("find-midi").onclick = async () => {
-  if (!navigator.requestMIDIAccess) return setText($("midi-note"), "This browser has no Web MIDI. Chrome, Edge and Firefox do.");
+  if (!navigator.requestMIDIAccess)
+    return setText($("midi-note"), "This browser has no Web MIDI. Chrome, Edge and Firefox do.");
   try {
     access = await navigator.requestMIDIAccess();
     access.onstatechange = listOutputs;
@@ -36,5 +44,12 @@ watch("open", () => output() && subscribe());
 // Each USB MIDI event is four bytes, of which the first is not the message's.
 watch("midi", (hex) => {
   const events = hex.match(/.{8}/g);
-  output()?.send(events.flatMap((event) => event.match(/../g).slice(1).map((byte) => parseInt(byte, 16))));
+  output()?.send(
+    events.flatMap((event) =>
+      event
+        .match(/../g)
+        .slice(1)
+        .map((byte) => parseInt(byte, 16)),
+    ),
+  );
 });

@@ -18,7 +18,8 @@ let wantedUntil = 0;
 let hand = null; // the pointer that is down
 let further = [];
 
-export const position = () => (wanted?.length === board.live.position.length ? wanted : board.live.position);
+export const position = () =>
+  wanted?.length === board.live.position.length ? wanted : board.live.position;
 
 function moveTo(changes, isJump = false) {
   if (!board.live || board.link.state === "lost") return;
@@ -48,9 +49,15 @@ function place() {
   put($("ring"), here);
   further.forEach((each, index) => each.show(here[index + 2] ?? 0));
   for (const mark of $("marks").children) {
-    const away = Math.hypot(...mark.spot.slice(2).map((value, index) => value - (here[index + 2] ?? value)));
+    const away = Math.hypot(
+      ...mark.spot.slice(2).map((value, index) => value - (here[index + 2] ?? value)),
+    );
     mark.classList.toggle("selected", mark.like === grabbing.selected);
-    put(mark, hand?.isDragging && mark.like === hand.like ? here : mark.spot, Math.max(0.45, 1 - away));
+    put(
+      mark,
+      hand?.isDragging && mark.like === hand.like ? here : mark.spot,
+      Math.max(0.45, 1 - away),
+    );
   }
 }
 
@@ -77,7 +84,10 @@ pad.onpointermove = (event) => {
   if (hand.like === undefined) {
     moveTo([x, 1 - y]);
     extendTrail([x, y]);
-  } else if ((hand.isDragging ||= Math.hypot(event.clientX - hand.from[0], event.clientY - hand.from[1]) > DRAG_PIXELS)) {
+  } else if (
+    (hand.isDragging ||=
+      Math.hypot(event.clientX - hand.from[0], event.clientY - hand.from[1]) > DRAG_PIXELS)
+  ) {
     moveTo([x, 1 - y, ...(board.likes.likes[hand.like] ?? []).slice(2)], true);
   }
 };
@@ -93,7 +103,9 @@ pad.onlostpointercapture = (event) => {
 };
 
 addEventListener("keydown", (event) => {
-  const isOurs = event.target === document.body || event.target.closest("#pad, #gestures, #selection, #like-list");
+  const isOurs =
+    event.target === document.body ||
+    event.target.closest("#pad, #gestures, #selection, #like-list");
   if (!STEPS[event.key] || !isOurs || isTyping(event) || event.altKey || !board.live) return;
   event.preventDefault();
   const size = event.shiftKey ? 0.1 : 0.02;
@@ -106,7 +118,9 @@ $("release").onclick = () => {
 };
 
 watch("song", ({ inputs }) => {
-  further = inputs.slice(2).map((name, index) => slider(name, (value) => moveTo({ [index + 2]: value })));
+  further = inputs
+    .slice(2)
+    .map((name, index) => slider(name, (value) => moveTo({ [index + 2]: value })));
   refill($("further"), further);
   place();
 });
@@ -115,7 +129,9 @@ watch("likes", ({ likes, dislikes }) => {
   refill(
     $("marks"),
     dislikes.map((spot) => make("span", { className: "mark dislike", spot }, "×")),
-    likes.map((spot, like) => make("span", { className: "mark like", spot, like }, String(like + 1))),
+    likes.map((spot, like) =>
+      make("span", { className: "mark like", spot, like }, String(like + 1)),
+    ),
   );
   if (likes.length) $("invitation").hidden = true;
   place();

@@ -26,21 +26,32 @@ function showOutputs() {
 }
 
 watch("song", ({ outputs, sources, source }) => {
-  refill($("meters"), outputs.map((title) => make("div", { title }, make("i"))));
+  refill(
+    $("meters"),
+    outputs.map((title) => make("div", { title }, make("i"))),
+  );
   setChoices($("source"), [...new Set([...sources, source])], source);
   showOutputs();
 });
 watch("live", atMostEvery(METER_MS, showOutputs));
-$("source").onchange = async ({ target }) => (await request("source", target.value)) || (target.value = board.song.source);
+$("source").onchange = async ({ target }) =>
+  (await request("source", target.value)) || (target.value = board.song.source);
 
 watch("losses", (losses) => {
   setText($("loss-now"), losses.length ? brief(losses.at(-1)) : "");
-  plot($("loss"), [losses], losses.length ? "how far the network is from the likes" : "Like something, and it starts to learn");
+  plot(
+    $("loss"),
+    [losses],
+    losses.length
+      ? "how far the network is from the likes"
+      : "Like something, and it starts to learn",
+  );
 });
 
 let saidForVirtual;
 watch("panel", (panel) => {
-  if (saidForVirtual === (saidForVirtual = Boolean(panel?.sound)) && $("guide-listen").firstChild) return;
+  if (saidForVirtual === (saidForVirtual = Boolean(panel?.sound)) && $("guide-listen").firstChild)
+    return;
   const hear = make("a", { href: "#hear" }, "Hear");
   const words = panel?.sound
     ? [make("b", {}, "Start sound"), ", at the top right. The keys A to L play notes."]

@@ -7,7 +7,9 @@ const HEADINGS = ["Name", "Sent as", "Number", "Channel", "Low", "High", "Curve"
 const CURVES = ["linear", "exp", "log", "square", "sqrt", "cube", "s"];
 const HIGHEST_CC = 119;
 const HIGHEST_COARSE_CC = 31;
-const UNDEFINED_CCS = [14, 102].flatMap((first) => Array.from({ length: 18 }, (_, step) => first + step));
+const UNDEFINED_CCS = [14, 102].flatMap((first) =>
+  Array.from({ length: 18 }, (_, step) => first + step),
+);
 
 // The options that send an output in each way, with that number.
 const KINDS = {
@@ -41,20 +43,47 @@ function row(route, index) {
     Object.assign(control, { ariaLabel: `${heading} of output ${index + 1}`, disabled: isUnused });
     control.dataset.key = control.ariaLabel;
     control.onchange = async () => {
-      if (control.reportValidity() && !(await request("route", index + 1, options(control.value)))) showRoutes();
+      if (control.reportValidity() && !(await request("route", index + 1, options(control.value))))
+        showRoutes();
     };
     return make("td", {}, control);
   };
-  const number = (value, required = false) => make("input", { type: "number", min: 0, max: 16383, value: value ?? "", required });
+  const number = (value, required = false) =>
+    make("input", { type: "number", min: 0, max: 16383, value: value ?? "", required });
   const option = (heading, key, required) =>
-    cell(heading, number(route[key], required), (text) => ({ [key]: text === "" ? false : Number(text) }), kind === "muted");
-  return make("tr", {},
-    cell("Name", make("input", { type: "text", value: name, maxLength: 40 }), (text) => ({ name: text.trim() || false })),
-    cell("Sent as", setChoices(make("select"), Object.keys(KINDS), kind), (chosen) => KINDS[chosen](numberFor(chosen, route))),
-    cell("Number", number(route.nrpn ?? route.cc, true), (text) => KINDS[kind](Number(text)), kind === "muted" || kind === "bend"),
-    option("Channel", "channel", true), option("Low", "low"), option("High", "high"),
-    cell("Curve", setChoices(make("select"), CURVES, route.curve), (curve) => ({ curve }), kind === "muted"),
-    option("Steps", "steps"), option("Fixed", "fixed"));
+    cell(
+      heading,
+      number(route[key], required),
+      (text) => ({ [key]: text === "" ? false : Number(text) }),
+      kind === "muted",
+    );
+  return make(
+    "tr",
+    {},
+    cell("Name", make("input", { type: "text", value: name, maxLength: 40 }), (text) => ({
+      name: text.trim() || false,
+    })),
+    cell("Sent as", setChoices(make("select"), Object.keys(KINDS), kind), (chosen) =>
+      KINDS[chosen](numberFor(chosen, route)),
+    ),
+    cell(
+      "Number",
+      number(route.nrpn ?? route.cc, true),
+      (text) => KINDS[kind](Number(text)),
+      kind === "muted" || kind === "bend",
+    ),
+    option("Channel", "channel", true),
+    option("Low", "low"),
+    option("High", "high"),
+    cell(
+      "Curve",
+      setChoices(make("select"), CURVES, route.curve),
+      (curve) => ({ curve }),
+      kind === "muted",
+    ),
+    option("Steps", "steps"),
+    option("Fixed", "fixed"),
+  );
 }
 
 // A field that is being typed in stays, so the board's word on the last one does not undo it.
@@ -62,7 +91,14 @@ function showRoutes() {
   if (!board.song) return;
   const table = $("routes");
   const typedIn = table.querySelector(".typed:focus")?.closest("tr");
-  const rows = [make("tr", {}, HEADINGS.map((heading) => make("th", {}, heading))), ...board.song.routes.map(row)];
+  const rows = [
+    make(
+      "tr",
+      {},
+      HEADINGS.map((heading) => make("th", {}, heading)),
+    ),
+    ...board.song.routes.map(row),
+  ];
   if (typedIn && rows.length === table.rows.length) {
     [...table.rows].forEach((old, index) => old === typedIn || old.replaceWith(rows[index]));
   } else {

@@ -81,12 +81,16 @@ class Player extends AudioWorkletProcessor {
         const b = ring[whole % RING];
         const c = ring[(whole + 1) % RING];
         const d = ring[(whole + 2) % RING];
-        const cubic = b + 0.5 * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
+        const cubic =
+          b + 0.5 * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
         output[side][at] = this.last[side] += this.gain * (cubic - this.last[side]);
       }
     }
     this.played += output[0].length / sampleRate;
-    this.wanted = Math.max(FIRST_SECONDS, this.wanted - (MOST_DRIFT * output[0].length) / sampleRate);
+    this.wanted = Math.max(
+      FIRST_SECONDS,
+      this.wanted - (MOST_DRIFT * output[0].length) / sampleRate,
+    );
   }
 }
 

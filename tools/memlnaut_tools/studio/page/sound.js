@@ -16,7 +16,10 @@ export async function startSound(volume) {
   };
   await context.audioWorklet.addModule("sound-player.js");
   if (context.state === "closed") return;
-  const player = new AudioWorkletNode(context, "player", { numberOfInputs: 0, outputChannelCount: [2] });
+  const player = new AudioWorkletNode(context, "player", {
+    numberOfInputs: 0,
+    outputChannelCount: [2],
+  });
   const { port1, port2 } = new MessageChannel();
   player.port.postMessage(port1, [port1]);
   feeder.postMessage({ address: socketAddress("sound"), port: port2 }, [port2]);
@@ -28,7 +31,11 @@ export async function startSound(volume) {
   const withoutOffset = new BiquadFilterNode(context, { type: "highpass", frequency: 10 });
   sound.volume = new GainNode(context, { gain: volume });
   sound.analyser = new AnalyserNode(context, { fftSize: 2048 });
-  player.connect(withoutOffset).connect(sound.analyser).connect(sound.volume).connect(context.destination);
+  player
+    .connect(withoutOffset)
+    .connect(sound.analyser)
+    .connect(sound.volume)
+    .connect(context.destination);
 }
 
 export function stopSound() {

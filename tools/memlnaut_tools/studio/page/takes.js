@@ -8,10 +8,16 @@ let last;
 function advice() {
   const { recording, recognises, preparing } = board.live;
   const count = board.song.gestures.length;
-  if (recording) return `Draw “${recording[0]}” on the pad: take ${recording[1] + 1} of ${recording[2]}. Undo drops a take.`;
-  if (count < 2) return count ? "Record another. It learns once it has two." : "Name a gesture, press Record, and draw it on the pad a few times.";
+  if (recording)
+    return `Draw “${recording[0]}” on the pad: take ${recording[1] + 1} of ${recording[2]}. Undo drops a take.`;
+  if (count < 2)
+    return count
+      ? "Record another. It learns once it has two."
+      : "Name a gesture, press Record, and draw it on the pad a few times.";
   if (recognises) return last ? `Recognised “${last}”.` : "Draw one on the pad, and it is named.";
-  return preparing ? "The board is learning them, which takes half a minute or so. A MEMLNaut's sound rests meanwhile." : "They are not learnt: the notices under Board say why. If it had no room, it will as it starts.";
+  return preparing
+    ? "The board is learning them, which takes half a minute or so. A MEMLNaut's sound rests meanwhile."
+    : "They are not learnt: the notices under Board say why. If it had no room, it will as it starts.";
 }
 
 function showState() {
@@ -19,13 +25,31 @@ function showState() {
   setText($("gesture-state"), advice());
   const { recording, recognises, preparing } = board.live;
   $("stop-recording").hidden = !recording;
-  $("unlearnt").hidden = Boolean(recording || recognises || preparing || board.song.gestures.length < 2);
+  $("unlearnt").hidden = Boolean(
+    recording || recognises || preparing || board.song.gestures.length < 2,
+  );
 }
 
 function listGestures() {
-  refill($("gesture-list"), board.song.gestures.map((name) =>
-    make("li", { className: name === last ? "last" : "" }, name,
-      make("button", { className: "small", "aria-label": `Delete the gesture ${name}`, onclick: () => request("unlearn", name) }, "×"))));
+  refill(
+    $("gesture-list"),
+    board.song.gestures.map((name) =>
+      make(
+        "li",
+        { className: name === last ? "last" : "" },
+        name,
+        make(
+          "button",
+          {
+            className: "small",
+            "aria-label": `Delete the gesture ${name}`,
+            onclick: () => request("unlearn", name),
+          },
+          "×",
+        ),
+      ),
+    ),
+  );
   showState();
 }
 

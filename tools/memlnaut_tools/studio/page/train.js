@@ -6,7 +6,13 @@ import { plot } from "./plot.js";
 import { sendFiles } from "./songs.js";
 import { isShown, showView } from "./views.js";
 
-const ROLES = [["input", "Input"], ["output", "Output"], ["label", "Label"], ["take", "Take"], ["ignore", "leave out"]];
+const ROLES = [
+  ["input", "Input"],
+  ["output", "Output"],
+  ["label", "Label"],
+  ["take", "Take"],
+  ["ignore", "leave out"],
+];
 const form = $("lesson");
 let key;
 let shown = {};
@@ -26,21 +32,40 @@ async function listColumns(of) {
   const { names, rows, columns } = reply.value;
   const files = names.length > 3 ? counted(names.length, "file") : names.join(", ");
   const byFile = names.length > 1 ? " With no output or label, each file is a class." : "";
-  setText($("file-facts"), columns.length ? `${files}: ${counted(rows, "row")}. Say what each column is.${byFile}` : `${files}: there are no columns to choose.`);
-  refill($("columns"), columns.map(({ name, role, samples }) =>
-    make("tr", {}, make("td", {}, name),
-      make("td", {}, setChoices(make("select", { "aria-label": `Role of ${name}` }), ROLES, role)),
-      make("td", {}, samples.join(", ") + " …"))));
+  setText(
+    $("file-facts"),
+    columns.length
+      ? `${files}: ${counted(rows, "row")}. Say what each column is.${byFile}`
+      : `${files}: there are no columns to choose.`,
+  );
+  refill(
+    $("columns"),
+    columns.map(({ name, role, samples }) =>
+      make(
+        "tr",
+        {},
+        make("td", {}, name),
+        make(
+          "td",
+          {},
+          setChoices(make("select", { "aria-label": `Role of ${name}` }), ROLES, role),
+        ),
+        make("td", {}, samples.join(", ") + " …"),
+      ),
+    ),
+  );
   form.hidden = false;
   return true;
 }
 
 function settings() {
   const given = [...new FormData(form)].filter(([, text]) => text.trim());
-  return Object.fromEntries(given.map(([name, text]) => {
-    if (name === "hidden") return [name, text.split(/[ ,]+/).map(Number).filter(Boolean)];
-    return [name, name === "model" || name === "optimizer" ? text : Number(text)];
-  }));
+  return Object.fromEntries(
+    given.map(([name, text]) => {
+      if (name === "hidden") return [name, text.split(/[ ,]+/).map(Number).filter(Boolean)];
+      return [name, name === "model" || name === "optimizer" ? text : Number(text)];
+    }),
+  );
 }
 
 form.onsubmit = (event) => {
@@ -92,10 +117,16 @@ watch("training", (training) => {
   if (stage) Object.assign($("progress"), { max: stage.total || 1, value: stage.done });
   else $("progress").removeAttribute("value");
   setText($("stage"), stage ? stage.note || stage.title : "Working");
-  plot($("curve"), [curve.map((point) => point[1]), curve.map((point) => point[2])], "loss: amber during each epoch, green after it");
+  plot(
+    $("curve"),
+    [curve.map((point) => point[1]), curve.map((point) => point[2])],
+    "loss: amber during each epoch, green after it",
+  );
   if (JSON.stringify(lines) !== shown.lines) refill($("report"), transcript(lines));
-  if (result && (shown.running || !$("result-name").value)) $("result-name").value = result.name.slice(0, 32);
+  if (result && (shown.running || !$("result-name").value))
+    $("result-name").value = result.name.slice(0, 32);
   $("result-slot").hidden = Boolean(result?.joins);
-  if (running !== shown.running && isShown("train")) $(running ? "curve" : "result").scrollIntoView({ block: "nearest" });
+  if (running !== shown.running && isShown("train"))
+    $(running ? "curve" : "result").scrollIntoView({ block: "nearest" });
   shown = { running, lines: JSON.stringify(lines) };
 });
