@@ -406,3 +406,14 @@ def test_ticks_allocate_nothing_while_it_recognises_answers_and_trains(
         assert board.evaluate("session.current.gestures.percent") > before
         assert board.evaluate("session.current.notices.faults + chip.clock.errors") == 0
         assert board.evaluate("session.current.notices.all") == []
+
+
+def test_a_held_note_that_a_long_phrase_has_dropped_does_not_keep_it_open(tmp_path):
+    bench = booted("pico2", tmp_path)
+    ear = bench.part("in_time.ear").Ear()
+    ear.note(0, 36, 80)
+    for _ in range(100):
+        ear.note(0, 60, 80)
+        ear.release(60)
+    bench.run_ms(1600)
+    assert ear.has_ended(False)

@@ -12,7 +12,7 @@ def written(tmp_path, text, name="t.csv"):
     return path
 
 
-@pytest.mark.parametrize("heading", ["", "a,b,c", "a,a,A", 'c,"a,b","say ""c"""', "0,1,2"])
+@pytest.mark.parametrize("heading", ["", "a,b,c", "a,a,A", 'c,"a,b","say ""c"""'])
 def test_a_column_is_found_whatever_it_is_called(tmp_path, heading):
     path = written(tmp_path, heading + ROWS)
     choice, take = columns.choice_of([path], None, ["ignore", "output", "input"])

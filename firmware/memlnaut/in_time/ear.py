@@ -39,6 +39,7 @@ class Ear:
             self.count, self._held, self.is_open = 0, 0, True
         if self.count == _MOST_NOTES:
             self.count -= 1
+            self._held -= self._notes[_LASTED] == _HELD
             copy(self._notes, 0, self._notes, _NOTE, _NOTE * self.count)
         self.release(pitch)
         self.channel, self.velocity = channel, (3 * self.velocity + velocity + 2) // 4

@@ -120,7 +120,10 @@ class Generator(Model):
             if isinstance(sequences, str):
                 raise TypeError
             shelve(made, sequences, self.number_of, len(self._tokens), run)
-        except TypeError:
+        except (TypeError, ValueError) as error:
+            made.close()
+            if isinstance(error, ValueError):
+                raise
             raise ValueError("sequences must be a list of sequences of tokens")
         return made
 

@@ -48,7 +48,6 @@ class UartPort:
         self.clock = clock
         self.listener: Callable[[int, int], object] | None = None
         self.lost = 0
-        self.short_writes = 0
         self.tx = self.rx = -1
         self.incoming = Ring(FIFO)
         self._unserviced = 0
@@ -199,7 +198,6 @@ class UART:
                 while not port.sending.room() and port.clock.now < deadline:
                     port.wait(deadline)
                 if not port.sending.room() or port.clock.now >= deadline:
-                    port.short_writes += 1
                     return done or None
                 deadline = self._deadline(self._timeout_char)
             port.send(data[offset + done])
