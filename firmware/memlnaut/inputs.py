@@ -100,8 +100,12 @@ class Inputs:
 
     def move(self, position: "Sequence[float]") -> None:
         """Go to a typed position, which holds until the source next moves."""
+        self._store.mapper.move(position)
+        self.keep_position()
+
+    def keep_position(self) -> None:
+        """The mapper has been moved."""
         mapper = self._store.mapper
-        mapper.move(position)
         for axis in range(mapper.inputs):
             self._levels[axis] = mapper.position_levels[axis]
         self.joystick.rest()

@@ -172,6 +172,7 @@ class Remote:
 
 
 _remote = Remote()
+midi_events = bytearray(4 * CAPACITY)
 
 
 def _mapper_as(seen: list[int]) -> "Any":
@@ -202,19 +203,25 @@ def ranges() -> list[tuple[float, float]]:
     return session.instrument().store.rig.ranges
 
 
+def collect_midi(is_wanted: bool) -> int:
+    """Puts what has changed in `midi_events`, and gives how many events that is."""
+    store = session.current.store  # type: ignore[union-attr]
+    if not is_wanted:
+        _remote.changes = -1  # so that whoever next wants them gets every value
+        return 0
+    if _remote.changes != store.changes:
+        _remote.outbox.attach(store.rig.routes)
+        _remote.changes = store.changes
+    store.rig.routes.shape(store.mapper.output_levels)
+    count = _remote.outbox.collect(CAPACITY - 3)
+    _remote.outbox.take(midi_events, count)
+    return count
+
+
 def _state(news: list[str], with_midi: bool, with_glance: bool) -> "dict[str, Any]":
     store = session.instrument().store
-    mapper, events = store.mapper, bytearray()
+    mapper = store.mapper
     mapper.playback.catch_up()
-    if with_midi:
-        if _remote.changes != store.changes:
-            _remote.outbox.attach(store.rig.routes)
-            _remote.changes = store.changes
-        store.rig.routes.shape(mapper.output_levels)
-        events = bytearray(4 * _remote.outbox.collect(CAPACITY - 3))
-        _remote.outbox.take(events, len(events) // 4)
-    else:
-        _remote.changes = -1  # so that the next bridge gets every value
     state = {
         "recognised": _recognised(store.company and store.company.watcher),
         "outputs": list(mapper.output_levels),
@@ -224,7 +231,7 @@ def _state(news: list[str], with_midi: bool, with_glance: bool) -> "dict[str, An
         "gestures": mapper.likes_revision,
         "changes": store.changes,
         "news": news + store.notices.take() if store.notices.unread else news,
-        "midi": events.hex(),
+        "midi": midi_events[: 4 * collect_midi(with_midi)].hex(),
     }
     if with_glance:
         from .viewing import glance

@@ -1,8 +1,6 @@
 """What the studio shows. Nothing here changes the instrument, or keeps a tick waiting long."""
 
 import board
-from nisps.kernels.words import zeros
-from nisps.mapper.points import Point
 
 from . import session
 from .heap import IS_ROOMY
@@ -12,11 +10,45 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-__all__ = ("song", "spots", "sounds")
+__all__ = ("song", "spots")
 
 _STATES = ("paused", "holding", "designing", "exploring", "jolting", "pinned")
 
-_scratch: "list[Any]" = []
+_seen: "list[object]" = [None] * 12
+
+
+def has_news() -> bool:
+    """Whether a glance would differ from the last, but for its numbers. It allocates nothing."""
+    instrument: Any = session.current
+    store, mapper = instrument.store, instrument.store.mapper
+    count = _note(0, instrument.gestures.last) + _note(1, store.changes)
+    count += _note(2, store.slots_revision) + _note(3, store.settings.slot)
+    count += _note(4, store.unsaved) + _note(5, mapper.likes_revision)
+    return count + _note_states(mapper) + _note_company(store.company) > 0 or bool(
+        store.notices.unread
+    )
+
+
+def _note_states(mapper: "Any") -> int:
+    bits, index = 0, len(_STATES)
+    while index:
+        index -= 1
+        bits += bits + getattr(mapper, _STATES[index])
+    return _note(6, bits)
+
+
+def _note_company(company: "Any") -> int:
+    watcher = company and company.watcher
+    count = _note(7, company and company.workshop.is_settled())
+    if not watcher:
+        return count + _note(8, None)
+    count += _note(8, watcher.count) + _note(9, watcher.record["takes"])
+    return count + _note(10, watcher.model is None) + _note(11, watcher.recorder is None)
+
+
+def _note(index: int, value: object) -> int:
+    before, _seen[index] = _seen[index], value
+    return before != value
 
 
 def glance() -> "list[Any]":
@@ -25,13 +57,14 @@ def glance() -> "list[Any]":
     store, mapper = instrument.store, instrument.store.mapper
     watcher = store.company and store.company.watcher
     recorder = watcher and watcher.recorder
+    has_news()
     return [
         [state for state in _STATES if getattr(mapper, state)],
         instrument.gestures.last.decode(),
         mapper.loss_level,
         [mapper.dislike_strength, mapper.learning_rate, mapper.noise, mapper.smoothing],
         mapper.dislike_count,
-        mapper.revision,
+        mapper.revision & 0x1FFFFF,  # as `peeking` sends it
         store.generation,
         store.slots_revision,
         store.settings.slot,
@@ -69,26 +102,3 @@ def _song() -> "dict[str, Any]":
 def spots(first: int, count: int) -> list[int]:
     """So many of the levels of the likes' positions, and then of the dislikes'."""
     return list(between_ticks(session.instrument().mapper.like_levels)[first : first + count])
-
-
-def sounds(positions: "list[list[float]]") -> str:
-    """In hex, a byte for each output at each. A tick may come between any two."""
-    found = b""
-    for position in positions:
-        found += bytes([level >> 8 for level in between_ticks(_levels_at, position)])
-    return found.hex()
-
-
-def _levels_at(position: "list[float]") -> "Any":
-    """As a tick would play it: `predict` is exact, and so can take many times as long."""
-    mapper = session.instrument().mapper
-    if not _scratch or (_scratch[0].size, _scratch[1].size) != (mapper.inputs, mapper.outputs):
-        _scratch[:] = [Point(mapper.inputs, "the input"), Point(mapper.outputs)]
-        _scratch.append(zeros("f", mapper.outputs))
-        _scratch.append(zeros("f", mapper.outputs + 1))
-    spot, sound, played, sums = _scratch
-    spot.set(position)
-    if mapper.corrections.play(spot, played, sums):
-        raise ValueError("the network overflows there")
-    sound.take(played)
-    return sound.levels

@@ -8,8 +8,7 @@ from performance import assert_no_faults
 from real_pico import LEAST_STACK_LEFT
 from studio_tour import Tour
 
-# A collection alone halts play for 21 ms, and a tick comes within 5 ms of its end.
-LONGEST_HALT_MS = 40
+LONGEST_HALT_MS = 15  # three ticks. One collection would take some 45
 
 
 def test_the_picture_is_fetched_while_it_plays_on(pico, port):
@@ -24,9 +23,9 @@ def test_the_picture_is_fetched_while_it_plays_on(pico, port):
     sweep()
     with port() as device, instrument(device) as board:
         tour = Tour(board)
-        tour.draw(1)
+        tour.draw(2)
         pico.synth.messages.clear()
-        tour.draw(16)
+        tour.draw(30)
         times = [message.time for message in list(pico.synth.messages)]
         is_sweeping.clear()
     halts = sorted((after - before) / 1000 for before, after in pairwise(times))

@@ -1,7 +1,11 @@
 """What the studio does by way of `remote`, where a browser would be too coarse to show it."""
 
+from contextlib import closing
+
 import pytest
+from call_limits import Calls
 from firmware_bench import booted
+from unix_board import UnixBoard
 
 
 @pytest.fixture
@@ -49,3 +53,32 @@ def test_putting_a_finger_down_is_no_take_and_ends_the_last_at_once(bench):
     assert recorder.kept == 1
     bench.run_ms(400)
     assert recorder.kept == 1
+
+
+PEEKS = """
+import micropython
+from memlnaut import peeking, remote
+remote.exchange([["record_gesture", "a", 1], ["like"], ["randomise"], ["like"]], True, True)
+peeker, sizes = peeking.Peeker(), [0] * 6
+answer = peeker.answer
+def peek_at_everything(lock):
+    for at, letter in enumerate(b"lmkoSl"):
+        peeker.request[0], peeker.request[1] = letter, 128 + (letter == 107)
+        lock and micropython.heap_lock()
+        answer(None)
+        lock and micropython.heap_unlock()
+        sizes[at] = peeker.size
+peek_at_everything(False)
+"""
+
+
+def test_a_peek_allocates_nothing(micropython, bench, tmp_path):
+    """Were it refused memory, its reply would be empty."""
+    bench.execute(PEEKS)
+    with Calls().watching() as calls:
+        bench.execute("peek_at_everything(False)")
+    assert calls.heap_frames() == {}
+    with closing(UnixBoard(micropython, "pico2", tmp_path / "unix")) as board:
+        board.boot()
+        board.execute(PEEKS + "peek_at_everything(True)")
+        assert min(board.evaluate("sizes")) >= 2 + 3 * 16

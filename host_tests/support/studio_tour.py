@@ -8,15 +8,16 @@ from memlnaut_tools.studio.mirror import Mirror
 class Tour:
     def __init__(self, board):
         self.board, self.bulletin = board, Bulletin()
+        self.bulletin.tell = self._hear
         self.mirror = Mirror(board, self.bulletin)
         board.shed()
         self.act()
 
+    def _hear(self, **event):
+        assert "warning" not in event
+
     def act(self, *actions):
-        for state in self.board.exchange(list(map(list, actions)), True, True):
-            assert not state["news"]
-            self.mirror.follow(state)
-        self.mirror.list_songs()
+        self.mirror.exchange(list(map(list, actions)), True)
 
     def draw(self, tiles):
         for _ in range(tiles):

@@ -74,6 +74,12 @@ class BoardError(CommandError):
         super().__init__(" ".join(message.split()))
 
 
+def _error_in(traceback: bytes) -> BoardError:
+    last_line = traceback.decode(errors="replace").strip().rpartition("\n")[2]
+    kind, _, detail = last_line.partition(": ")
+    return BoardError(kind, detail)
+
+
 def literal(value: Any) -> str:
     """`value` as MicroPython source. Text stays text, and holds no byte that the REPL acts on."""
     return ascii(value)
@@ -100,6 +106,7 @@ class Link:
         self.has_instrument = False
         self._helpers: set[str] = set()
         self._in_step = False  # False while an exchange is unfinished
+        self._farewell = b""  # while a loop on the board has the line, what ends it
 
     def _chunk_bytes(self) -> int:
         if self.needs_restart:
@@ -111,6 +118,7 @@ class Link:
         """Goes to the raw REPL. mpremote's own default for `soft_reset` changes in 1.30."""
         drops = soft_reset and self._in_step and self.call("instrument.uses_usb")
         self._helpers.clear()
+        self._farewell = b""
         self.needs_restart |= soft_reset
         if drops:
             with suppress(*LINK_ERRORS), redirect_stdout(io.StringIO()):
@@ -151,16 +159,46 @@ class Link:
                 on_line(printed[line_start:].decode(errors="replace").rstrip("\r\n"))
                 line_start = len(printed)
 
-        if not self._in_step:
-            self.enter(soft_reset=False)
+        self._get_the_prompt()
         self._in_step = False
         with link_errors(self.port):
             _, traceback = self.transport.exec_raw(source, timeout, consume)
+        self._finish(traceback)
+        return printed.decode(errors="replace").replace("\r\n", "\n")
+
+    def chat(self, loop: str, request: bytes, farewell: bytes) -> bytes:
+        """Asks a program that stays running until the prompt is next needed, and is then sent
+        `farewell`. Its replies are 0x80, any bytes that have the top bit set, and Ctrl-D."""
+        with link_errors(self.port):
+            if not self._farewell:
+                self._get_the_prompt()
+                self._in_step = False
+                self.transport.exec_raw_no_follow(loop)
+                self._farewell = farewell
+            self.transport.serial.write(request)
+            reply = self.transport.read_until(1, b"\x04", REPLY_SECONDS)
+            if reply.startswith(b"\x80") and reply.endswith(b"\x04") and min(reply[:-1]) >= 128:
+                return reply[1:-1]
+            # The prompt has what the program did not read, and so is entered afresh.
+            self._farewell = b""
+            if reply != b"\x04":
+                raise TransportError("garbled")
+            raise _error_in(self.transport.read_until(1, b"\x04")[:-1])
+
+    def _get_the_prompt(self) -> None:
+        if farewell := self._farewell:
+            self._farewell = b""
+            with link_errors(self.port):
+                self.transport.serial.write(farewell)
+                _, traceback = self.transport.follow(REPLY_SECONDS)
+            self._finish(traceback)
+        elif not self._in_step:
+            self.enter(soft_reset=False)
+
+    def _finish(self, traceback: bytes) -> None:
         self._in_step = True
         if traceback:
-            kind, _, detail = traceback.decode(errors="replace").splitlines()[-1].partition(": ")
-            raise BoardError(kind, detail)
-        return printed.decode(errors="replace").replace("\r\n", "\n")
+            raise _error_in(traceback)
 
     def evaluate(self, expression: str) -> Any:
         return ast.literal_eval(self._reply(f"print({_REPLY_MARK!r} + repr(({expression})))"))
@@ -168,8 +206,7 @@ class Link:
     def call(self, function: str, *arguments: Any, timeout: float | None = REPLY_SECONDS) -> Any:
         """Calls a function of onboard/, such as "files.exists". Its file is sent on first use."""
         helper, name = function.split(".")
-        if not self._in_step:
-            self.enter(soft_reset=False)
+        self._get_the_prompt()
         if not self._helpers:
             self.run(_DISPATCHER)
         if helper not in self._helpers:
@@ -215,8 +252,7 @@ class Link:
     def restart(self, seconds: float = BOOT_SECONDS) -> str:
         """Resets from the friendly prompt, as only that runs main.py. Returns what it printed."""
         transport = self.transport
-        if not self._in_step:
-            self.enter(soft_reset=False)
+        self._get_the_prompt()
         drops = self.has_instrument and self.call("instrument.uses_usb")
         self._in_step = self.needs_restart = False
         self._helpers.clear()

@@ -12,7 +12,9 @@ from memlnaut_tools.link.connection import MODEL_IN_TRANSIT, BoardError, Link, c
 
 ACTIONS_AT_ONCE = 6  # A Pico has little room to compile them in.
 _LEARNING_SECONDS = 180.0
-_FOR_THE_LINK = [f"memlnaut.{name}" for name in ("host", "restarting", "remote", "viewing")]
+_FOR_THE_LINK = [
+    f"memlnaut.{name}" for name in ("host", "restarting", "remote", "viewing", "peeking")
+]
 
 
 class Instrument:

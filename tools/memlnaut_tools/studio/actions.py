@@ -30,7 +30,7 @@ REMOTE: dict[str, Any] = {
     "undo": _NOTHING,
     "train": _NOTHING,
     "turn": tuple[Knob, Annotated[float, Meta(ge=0, le=2)]],
-    "set_output": tuple[Count, Count],
+    "set_output": tuple[Annotated[int, Meta(ge=0, le=127)], Annotated[int, Meta(ge=0, le=65535)]],
     "let_go": _NOTHING,
     "visit_like": tuple[Seen, Count],
     "move_like": tuple[Seen, Count],

@@ -4,8 +4,9 @@ import gc
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,7 +19,7 @@ from memlnaut_tools.studio.virtual import VirtualParts
 
 Action = list[Any]
 
-# Seconds from one exchange to the next. Each leaves garbage on the board, for a tick to wait for.
+# Seconds from one exchange to the next.
 _SHORTEST, _WHILE_IT_MOVES, _AT_REST, _UNWATCHED = 0.012, 0.03, 0.1, 0.5
 _MOVES_FOR = 0.5
 # Of the link's time, that goes on the picture.
@@ -97,7 +98,7 @@ class Desk:
         # A Pico may have no joystick wired, and its pins' noise would then take the position.
         leases = not self.virtual.board and name != "memlnaut"
         self.wants_every_value, mirror = True, Mirror(board, self._bulletin)
-        self._exchange(board, mirror, [])
+        self._exchange(mirror, [])
         self._refusal = None
         self._show(state="ready", port=board.link.port, leases=leases)
         return mirror
@@ -108,17 +109,18 @@ class Desk:
             began = time.monotonic()
             actions, job = self._take()
             if actions or not job or not job.title:
-                self._exchange(board, mirror, actions)
+                self._exchange(mirror, actions)
             if job:
                 self._do(job, board, mirror)
             is_drawing = bool(self._bulletin.readers) and mirror.picture.is_stale
             asked = time.monotonic()
             if is_drawing and asked >= tile_is_due + _TILE_GIVES_WAY * bool(self._waiting):
-                mirror.picture.fetch_some(board.link)
+                with self._short_of_memory(False):
+                    mirror.picture.fetch_some(board.link)
                 share = _SHARE_WHILE_PLAYED if actions else _SHARE_OF_TILES
                 tile_is_due = asked + min((time.monotonic() - asked) / share, _LONGEST_TILE)
             self._rest(began, is_drawing)
-        self._exchange(board, mirror, [["end_jolt"], ["let_go"], ["release"]])
+        self._exchange(mirror, [["end_jolt"], ["let_go"], ["release"]])
         board.shed()
 
     def _take(self) -> tuple[list[Action], Job | None]:
@@ -143,22 +145,26 @@ class Desk:
                 return
         time.sleep(max(0.0, began + _SHORTEST - time.monotonic()))
 
-    def _exchange(self, board: Instrument, mirror: Mirror, actions: list[Action]) -> None:
+    def _exchange(self, mirror: Mirror, actions: list[Action]) -> None:
         afresh, self.wants_every_value = self.wants_every_value, False
         with_midi = not afresh and any(reader.wants_midi for reader in self._bulletin.readers)
+        with self._short_of_memory(bool(actions)):
+            if mirror.exchange(actions, with_midi):
+                self._moved_at = time.monotonic()
+        self.virtual.follow()
+        self.heard_at = time.monotonic()
+
+    @contextmanager
+    def _short_of_memory(self, is_told: bool) -> Iterator[None]:
+        """A board may be, for a while, as it learns gestures."""
         try:
-            for state in board.exchange(actions, with_midi, with_glance=True):
-                if mirror.follow(state):
-                    self._moved_at = time.monotonic()
-            mirror.list_songs()
+            yield
         except BoardError as error:
             if error.kind != "MemoryError":
                 raise
-            if actions:
+            if is_told:
                 self._bulletin.tell(warning=error.message)
             time.sleep(_RETRY_SECONDS)
-        self.virtual.follow()
-        self.heard_at = time.monotonic()
 
     def _do(self, job: Job, board: Instrument, mirror: Mirror) -> None:
         """The tabs have what it changed before they hear that it is done."""
@@ -179,7 +185,7 @@ class Desk:
             if job.title:
                 board.shed()
                 mirror.outdate(job.may_change_songs)
-                self._exchange(board, mirror, [])
+                self._exchange(mirror, [])
                 self._refusal = None
                 self._show(**ready)
         except BaseException as error:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from memlnaut_tools.formats.examples import numbered
 from memlnaut_tools.link.connection import BoardError
-from memlnaut_tools.operations import songs
+from memlnaut_tools.operations import peeking, songs
 from memlnaut_tools.operations.instrument import Instrument
+from memlnaut_tools.operations.peeking import FULL_LEVEL
 from memlnaut_tools.shim import firmware
 from memlnaut_tools.studio.bulletin import Bulletin
 from memlnaut_tools.studio.picture import Picture
 
-FULL_LEVEL = 65535
 KNOBS = ("dislike_strength", "learning_rate", "noise", "smoothing")
 _LEVELS_AT_ONCE = 96
 _MOST_NOTICES = 20
@@ -45,6 +45,19 @@ def add_notice(bulletin: Bulletin, text: str) -> None:
     bulletin.tell(warning=text)
 
 
+def _updated(state: dict[str, Any], peek: peeking.Peek) -> dict[str, Any]:
+    glance = Glance(*state["glance"])
+    return state | {
+        "glance": glance._replace(loss=peek.loss, knobs=peek.knobs, revision=peek.revision),
+        "learning": peek.learning,
+        "position": peek.position,
+        "outputs": peek.outputs,
+        "midi": peek.midi.hex(),
+        "recognised": [],
+        "news": [],
+    }
+
+
 class Mirror:
     """It lasts for one connection."""
 
@@ -53,17 +66,39 @@ class Mirror:
         self.picture = Picture(bulletin)
         self._fetched: dict[str, object] = {}  # for each topic, the version of it that is up
         self._edition = self._slots_revision = 0
+        self._state: dict[str, Any] | None = None  # of the last exchange, unless there is news
         self._listed: int | None = None
         self._plotted_at = 0.0
 
     def outdate(self, with_songs: bool = True) -> None:
         """After a task, which may have restarted the board and so the counts that it keeps."""
-        self._edition += 1
+        self._edition, self._state = self._edition + 1, None
         if with_songs:
             self._listed = None
 
-    def follow(self, state: dict[str, Any]) -> bool:
-        """Takes what an exchange gave. Whether the player would see a change."""
+    def exchange(self, actions: list[list[Any]], with_midi: bool) -> bool:
+        """Does the actions, by a peek where that will do. Whether anything shown has changed."""
+        has_changed, actions = False, list(actions)
+        while state := self._state:
+            action, sizes = (
+                next(iter(actions), None),
+                (len(state["position"]), len(state["outputs"])),
+            )
+            if action and not peeking.can_do(action, sizes[0]):
+                break
+            if not (found := peeking.peek(self._board.link, action, sizes, with_midi)):
+                break
+            has_changed |= self._follow(_updated(state, found))
+            if not (actions := actions[1:]):
+                return has_changed
+        self._state = None
+        for state in self._board.exchange(actions, with_midi, with_glance=True):
+            has_changed |= self._follow(state)
+        self._list_songs()
+        self._state = state
+        return has_changed
+
+    def _follow(self, state: dict[str, Any]) -> bool:
         glance, bulletin = Glance(*state["glance"]), self._bulletin
         position = [level / FULL_LEVEL for level in state["position"]]
         seen = [glance.generation, state["gestures"]]
@@ -89,7 +124,7 @@ class Mirror:
         self.picture.follow((self._edition, glance.generation, glance.revision), position)
         return has_changed
 
-    def list_songs(self) -> None:
+    def _list_songs(self) -> None:
         """If they have changed. This halts play for a moment, as a save does."""
         if self._listed != self._slots_revision:
             self._listed = self._slots_revision

@@ -1,9 +1,9 @@
 """The picture of the mapping, which the board is asked for a few points at a time."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from memlnaut_tools.link.connection import BoardError, Link
+from memlnaut_tools.link.connection import Link
+from memlnaut_tools.operations.peeking import sound_at
 from memlnaut_tools.studio.bulletin import Bulletin
 
 SIDE = 16  # points, from edge to edge of the pad
@@ -43,7 +43,9 @@ class Picture:
             ]
             for up, across in places
         ]
-        with suppress(BoardError):  # The network may overflow there, or the song have changed.
-            self._bulletin.post(f"tile {tile}", link.call("viewing.sounds", positions))
+        sounds = [sound_at(link, position) for position in positions]
+        if all(sounds):
+            levels = bytes(level >> 8 for sound in sounds for level in sound)
+            self._bulletin.post(f"tile {tile}", levels.hex())
         if not self._left:
             self._bulletin.post("picture", {"side": SIDE, "tile": TILE, "whole": True})

@@ -121,8 +121,8 @@ class Console:
             line += self.read(1)
         return line
 
-    def write(self, data: Any) -> int:
-        data = data.encode() if isinstance(data, str) else bytes(data)
+    def write(self, data: Any, size: int | None = None) -> int:
+        data = data.encode() if isinstance(data, str) else bytes(data)[:size]
         self.send(data)
         return len(data)
 
