@@ -19,6 +19,7 @@ def test_a_pulled_cable_shows_and_the_studio_finds_the_board_again(board, tmp_pa
     with Studio(tmp_path, board.port) as studio, Client(studio.address) as client:
         client.open().like_at(0.2, 0.8)
         board.unplug()
+        assert "error" in client.ask("status")
         client.until(lambda: client.topics["link"]["state"] == "lost")
         assert "cable" in client.topics["link"]["reason"]
         assert "cable" in client.ask("dislike")["error"]

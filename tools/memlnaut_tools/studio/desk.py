@@ -111,6 +111,7 @@ class Desk:
             if actions or not job or not job.title:
                 self._exchange(mirror, actions)
             if job:
+                self._waiting.popleft()  # only now, so that it is answered if the link has gone
                 self._do(job, board, mirror)
             is_drawing = bool(self._bulletin.readers) and mirror.picture.is_stale
             asked = time.monotonic()
@@ -124,13 +125,14 @@ class Desk:
         board.shed()
 
     def _take(self) -> tuple[list[Action], Job | None]:
-        """The actions before the first job, and that."""
+        """The actions before the first job, and that, which stays in the queue."""
         actions: list[Action] = []
         with self._changed:
             while self._waiting:
-                if isinstance(wish := self._waiting.popleft(), Job):
+                if isinstance(wish := self._waiting[0], Job):
                     return actions, wish
                 actions.append(wish)
+                self._waiting.popleft()
         return actions, None
 
     def _rest(self, began: float, is_drawing: bool) -> None:
