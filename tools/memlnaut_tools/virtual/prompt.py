@@ -93,6 +93,7 @@ class Prompt:
         self._write(RAW_BANNER)
         source = bytearray()
         while True:
+            self._console.linger()
             key = self._console.read(1)
             if key == b"\x01" and source == b"\x05A":
                 self._run_raw(self._read_raw_paste())
