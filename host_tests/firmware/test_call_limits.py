@@ -167,7 +167,9 @@ def test_what_the_studio_asks_of_a_pico_is_shallow(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", board_names())
-@pytest.mark.parametrize("source", ["joystick", "midi", "sensor"])
+@pytest.mark.parametrize(
+    "source", ["joystick", *(pytest.param(s, marks=pytest.mark.long) for s in ("midi", "sensor"))]
+)
 def test_no_frame_of_a_tick_comes_from_the_heap(tmp_path, name, source):
     bench = booted(name, tmp_path)
     if name == "memlnaut" and source == "joystick":  # and so it listens too

@@ -11,6 +11,8 @@ from firmware_bench import Bench, booted
 from showing import RIFF, SHAPES, hanging, notes_on, play, record, show, wait_for_models
 from unix_board import UnixBoard
 
+pytestmark = pytest.mark.long  # as nearly all need a board that has learnt
+
 PITCHES = [pitch for pitch, _ in RIFF]
 
 

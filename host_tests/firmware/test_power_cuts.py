@@ -32,6 +32,7 @@ def run(test, action):
 @pytest.mark.parametrize(
     "action", [*ACTIONS, "another_gesture", "autosave_that_rewrites_the_folder", "delete_the_slot"]
 )
+@pytest.mark.long
 def test_a_cut_at_any_write_or_erase_leaves_the_old_mapping_or_the_new(action):
     outcomes = run("cut_everywhere", action)
     assert set(outcomes) == {"old", "new"}

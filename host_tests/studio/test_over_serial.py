@@ -47,6 +47,7 @@ def test_a_pulled_cable_shows_and_the_studio_finds_the_board_again(board, tmp_pa
     )
 
 
+@pytest.mark.long
 def test_a_cable_pulled_in_training_loses_no_likes(board, tmp_path):
     with Studio(tmp_path, board.port) as studio, Client(studio.address) as client:
         client.open().like_at(0.2, 0.8)

@@ -52,6 +52,7 @@ def test_a_lesson_ends_in_the_same_weights_however_the_limit_changes():
         ("fpu", {"inputs": 10, "outputs": 57, "hidden": (16, 16)}, 450_000),
     ],
 )
+@pytest.mark.long
 def test_no_tick_passes_the_limit(backend, sizes, limit):
     chip = runtime(backend)
     mapper = chip.import_module("nisps").Mapper(capacity=8, batch_size=8, **sizes)
