@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
-from memlnaut_tools.operations.instrument import Instrument
+from memlnaut_tools.operations.instrument import FULL_LEVEL, Instrument
 from memlnaut_tools.wording import counted
 
 CONTROL = "/wekinator/control/"
 DONE_TRAINING = "/wekinator/status/done-training"
-FULL_LEVEL = 65535
 # Between the likes of one recording. Any nearer, and each would replace the last.
 SPACING = 0.06
 MOST_UNKNOWN = 100

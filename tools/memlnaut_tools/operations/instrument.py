@@ -10,6 +10,7 @@ from memlnaut_tools.formats.examples import numbered
 from memlnaut_tools.link.bundle import MAIN
 from memlnaut_tools.link.connection import MODEL_IN_TRANSIT, BoardError, Link, connect
 
+FULL_LEVEL = 65535
 ACTIONS_AT_ONCE = 6  # A Pico has little room to compile them in.
 _LEARNING_SECONDS = 180.0
 _FOR_THE_LINK = [

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from memlnaut_tools.link.connection import Link
+from memlnaut_tools.operations.instrument import FULL_LEVEL
 
-FULL_LEVEL = 65535
 _LOOP = "__import__('memlnaut.peeking').peeking.serve()"
 _NUMBERS = 16  # in a request
 

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from memlnaut_tools.formats.examples import numbered
 from memlnaut_tools.link.connection import BoardError
 from memlnaut_tools.operations import peeking, songs
-from memlnaut_tools.operations.instrument import Instrument
-from memlnaut_tools.operations.peeking import FULL_LEVEL
+from memlnaut_tools.operations.instrument import FULL_LEVEL, Instrument
 from memlnaut_tools.shim import firmware
 from memlnaut_tools.studio.bulletin import Bulletin
 from memlnaut_tools.studio.picture import Picture
